@@ -1,0 +1,22 @@
+// Command diffcatch finds out whether a project's tests would catch a bug in what just changed.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/diffcatch/diffcatch/internal/cli"
+	"github.com/diffcatch/diffcatch/internal/lang/python"
+	"github.com/diffcatch/diffcatch/internal/sandbox"
+)
+
+func main() {
+	sandbox.RunHelper()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A second signal ends diffcatch at once, and its helpers clean up.
+	context.AfterFunc(ctx, stop)
+	app := cli.App{Language: python.Language{}, Stdout: os.Stdout, Stderr: os.Stderr}
+	os.Exit(app.Run(ctx, os.Args[1:]))
+}

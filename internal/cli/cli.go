@@ -1,0 +1,102 @@
+// Package cli is diffcatch's commands and flags.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/problem"
+	"github.com/diffcatch/diffcatch/internal/report"
+)
+
+// The exit statuses.
+const (
+	statusDone        = 0
+	statusGateFailed  = 1
+	statusCannotJudge = 2
+	statusInterrupted = 130
+)
+
+// App is what the commands need from outside.
+type App struct {
+	Language       lang.Language
+	Stdout, Stderr io.Writer
+
+	repo   string
+	asJSON bool
+	// reported is set once standard output has its one result.
+	reported bool
+}
+
+// gateError is a gate that the user asked for, and that failed.
+type gateError string
+
+func (e gateError) Error() string { return string(e) }
+
+// Run carries out a command line, and returns the exit status. The end of ctx is an interrupt.
+func (a *App) Run(ctx context.Context, args []string) int {
+	root := a.scoreCommand()
+	root.AddCommand(a.showCommand())
+	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
+	root.SetVersionTemplate("diffcatch {{.Version}}\n")
+	root.PersistentFlags().StringVar(&a.repo, "repo", "", "the project's root `folder` (default: the project around the current folder)")
+	root.PersistentFlags().BoolVar(&a.asJSON, "json", false, "print one JSON object")
+	cobra.CheckErr(root.MarkPersistentFlagDirname("repo"))
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return problem.New("See `"+cmd.CommandPath()+" --help`.", "%v", err)
+	})
+	root.SetArgs(args)
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+
+	err := root.ExecuteContext(ctx)
+	_, gateFailed := errors.AsType[gateError](err)
+	switch {
+	case ctx.Err() != nil:
+		a.explain(errors.New("interrupted"))
+		return statusInterrupted
+	case err == nil:
+		return statusDone
+	case gateFailed:
+		a.explain(err)
+		return statusGateFailed
+	}
+	a.explain(err)
+	return statusCannotJudge
+}
+
+func (a *App) explain(err error) {
+	p, ok := errors.AsType[*problem.Error](err)
+	if !ok {
+		p = &problem.Error{Cause: err.Error()}
+	}
+	message := "diffcatch: " + report.Printable(p.Cause) + "\n"
+	for line := range strings.Lines(p.Detail) {
+		message += "    " + report.Printable(strings.TrimRight(line, "\r\n")) + "\n"
+	}
+	if p.Fix != "" {
+		message += report.Printable(p.Fix) + "\n"
+	}
+	_, _ = fmt.Fprint(a.Stderr, message)
+	if a.asJSON && !a.reported {
+		_ = report.WriteJSON(a.Stdout, map[string]any{
+			"schema_version": report.SchemaVersion,
+			"error":          map[string]string{"cause": p.Cause, "detail": p.Detail, "fix": p.Fix},
+		})
+	}
+}
+
+// version is the module's, which Go takes from the commit or tag that was built.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

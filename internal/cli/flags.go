@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/diffcatch/diffcatch/internal/config"
+	"github.com/diffcatch/diffcatch/internal/problem"
+	"github.com/diffcatch/diffcatch/internal/sandbox"
+)
+
+// scoreFlags are the flags of the main command.
+type scoreFlags struct {
+	*pflag.FlagSet
+	given      config.Settings
+	minScore   float64
+	base       string
+	all        bool
+	noSelect   bool
+	noSandbox  bool
+	trace      bool
+	allowWrite []string
+	memory     string
+}
+
+func newScoreFlags(cmd *cobra.Command) *scoreFlags {
+	f := &scoreFlags{FlagSet: cmd.Flags()}
+	f.SortFlags = false
+	f.StringVar(&f.base, "base", "HEAD", "judge everything since the merge base with `ref`")
+	f.BoolVar(&f.all, "all", false, "judge every line of the project")
+	f.StringVar(&f.given.Pytest, "pytest", "", "the `command` that runs pytest (default: found in the project's environment)")
+	f.Float64Var(&f.minScore, "min-score", 0, "exit 1 if the score is below this `percent`")
+	f.IntVar(&f.given.MaxMutants, "max-mutants", 0, "judge a sample of `n` mutants, spread over the change")
+	f.DurationVar(&f.given.Budget, "budget", 0, "stop after this long, such as 90s or 5m, and report what is known")
+	f.IntVarP(&f.given.Jobs, "jobs", "j", 0, "run `n` workers (default: one a core)")
+	f.BoolVar(&f.given.IgnoreFailing, "ignore-failing", false, "go on without the tests that already fail")
+	f.BoolVar(&f.noSelect, "no-select", false, "take no shortcut: run the whole suite for each mutant, in a fresh process")
+	f.StringArrayVar(&f.allowWrite, "allow-write", nil, "also let the tests write to this `folder` (repeatable)")
+	f.StringVar(&f.memory, "memory", "", "cap each worker's memory at this `size`, such as 8GiB")
+	f.BoolVar(&f.noSandbox, "no-sandbox", false, "let the tests, and so the mutants, write anywhere")
+	f.BoolVar(&f.trace, "trace", false, "log each run of tests, to see where the time goes")
+	cobra.CheckErr(cmd.MarkFlagDirname("allow-write"))
+	return f
+}
+
+func (f *scoreFlags) validate(paths []string) error {
+	const fix = "See `diffcatch --help`."
+	switch {
+	case f.all && (f.Changed("base") || len(paths) > 0):
+		return problem.New(fix, "--all judges the whole project, so it goes with neither --base nor paths")
+	case !(f.minScore >= 0 && f.minScore <= 100):
+		return problem.New(fix, "--min-score takes a number from 0 to 100")
+	case f.Changed("jobs") && f.given.Jobs < 1:
+		return problem.New(fix, "--jobs takes a number above 0")
+	case f.Changed("max-mutants") && f.given.MaxMutants < 1:
+		return problem.New(fix, "--max-mutants takes a number above 0")
+	case f.Changed("budget") && f.given.Budget <= 0:
+		return problem.New(fix, "--budget takes a duration above 0, such as 90s")
+	}
+	return nil
+}
+
+// over lays the flags that were given over a project's settings.
+func (f *scoreFlags) over(s config.Settings) config.Settings {
+	s.Pytest, s.MaxMutants = cmp.Or(f.given.Pytest, s.Pytest), cmp.Or(f.given.MaxMutants, s.MaxMutants)
+	s.Jobs, s.Budget = cmp.Or(f.given.Jobs, s.Jobs, runtime.GOMAXPROCS(0)), cmp.Or(f.given.Budget, s.Budget)
+	if f.Changed("min-score") {
+		s.MinScore = &f.minScore
+	}
+	if f.Changed("ignore-failing") {
+		s.IgnoreFailing = f.given.IgnoreFailing
+	}
+	return s
+}
+
+func (f *scoreFlags) policy(jobs int) (sandbox.Policy, error) {
+	// Workers seldom all run wild at once, so each may have more than its share of a small machine.
+	const least, most = 2 << 30, 4 << 30
+	total := sandbox.TotalMemory()
+	policy := sandbox.Policy{Unconfined: f.noSandbox, Memory: min(max(total/2/int64(jobs), least), most, total*3/4)}
+	if f.memory != "" {
+		const tooLittle = 64 << 20
+		bytes, err := humanize.ParseBytes(f.memory)
+		if policy.Memory = int64(bytes); err != nil || policy.Memory < tooLittle {
+			return policy, problem.New("Give a size of 64MiB or more, such as 8GiB.", "--memory cannot be %q", f.memory)
+		}
+	}
+	for _, folder := range f.allowWrite {
+		absolute, err := filepath.Abs(folder)
+		if err == nil {
+			_, err = os.Stat(absolute)
+		}
+		if err != nil {
+			return policy, problem.New("Make the folder first.", "--allow-write %s does not exist", folder)
+		}
+		policy.AllowWrite = append(policy.AllowWrite, absolute)
+	}
+	return policy, nil
+}

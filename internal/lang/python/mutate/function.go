@@ -1,0 +1,88 @@
+package mutate
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/mutant"
+)
+
+// Function is an outermost function, as a module that compiles to the same code at the same lines.
+// Compiling it takes a fraction of the time that its whole file would.
+type Function struct {
+	// Line is that of the first decorator or the `def`, as in Python's co_firstlineno.
+	Line   int
+	Name   string
+	Module []byte
+}
+
+// Functions returns, unmutated, each function that has a mutant in its body.
+func (f *File) Functions() []Function {
+	var bodies []*node
+	for _, body := range f.functions {
+		if body != nil {
+			bodies = append(bodies, body)
+		}
+	}
+	slices.SortFunc(bodies, func(a, b *node) int { return cmp.Compare(a.start, b.start) })
+	var functions []Function
+	for _, body := range slices.Compact(bodies) {
+		functions = append(functions, standalone(body, f.source, body.end))
+	}
+	return functions
+}
+
+// Mutated returns the function around m with m applied. It reports false if m is in no function's body.
+func (f *File) Mutated(m *mutant.Mutant) (Function, bool) {
+	body := f.functions[m.ID]
+	if body == nil {
+		return Function{}, false
+	}
+	function := standalone(body, m.Apply(f.source), body.end+len(m.Replacement)-len(m.Original))
+	// Code can replace only code with the same free variables, and `super` brings one.
+	if strings.Contains(m.Original, "super") && body.line > body.parent.child("parameters").lastLine {
+		function.Module = append(function.Module, body.indentation()+"if 0: super()\n"...)
+	}
+	return function, true
+}
+
+// Aligned returns the file with m applied and with blank lines after m's function for any that m removed.
+// Other functions then stand on disk where their code, loaded earlier, says they do.
+func (f *File) Aligned(m *mutant.Mutant) []byte {
+	source, body := m.Apply(f.source), f.functions[m.ID]
+	lost := strings.Count(m.Original, "\n") - strings.Count(m.Replacement, "\n")
+	if body == nil || lost <= 0 {
+		return source
+	}
+	end := body.end + len(m.Replacement) - len(m.Original)
+	if rest := bytes.IndexByte(source[end:], '\n'); rest >= 0 {
+		return slices.Insert(source, end+rest+1, bytes.Repeat([]byte("\n"), lost)...)
+	}
+	return source
+}
+
+// standalone cuts the function that owns body out of source, where it ends at end.
+func standalone(body *node, source []byte, end int) Function {
+	whole := body.parent
+	name := whole.child("name").text()
+	if whole.parent.is("decorated_definition") {
+		whole = whole.parent
+	}
+	// Classes shape the names in their methods. Any other block only has to explain the indentation.
+	var headers []string
+	for block := whole.parent; block.parent != nil; block = block.parent {
+		if owner := block.parent; owner.is("class_definition") {
+			headers = append(headers, owner.indentation()+"class "+owner.child("name").text()+":\n")
+		} else if block.is("block") {
+			headers = append(headers, owner.indentation()+"if 1:\n")
+		}
+	}
+	slices.Reverse(headers)
+	lead := strings.Repeat("\n", max(0, whole.line-1-len(headers))) + strings.Join(headers, "") + whole.indentation()
+	return Function{Line: whole.line, Name: name, Module: slices.Concat([]byte(lead), source[whole.start:end], []byte("\n"))}
+}
+
+// InFunction reports whether m is in the body of a function.
+func (f *File) InFunction(m *mutant.Mutant) bool { return f.functions[m.ID] != nil }

@@ -1,0 +1,96 @@
+package pytest
+
+import (
+	"context"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/mutant"
+)
+
+// offshoot is how one branch ended: with a failed test, with a digest of the state it left, or with neither.
+type offshoot struct {
+	failed *lang.Test
+	digest string
+}
+
+// branch forks the paused survey once unmutated and once for each mutant, and compares what the forks leave behind.
+// Trouble in a fork only means that nothing is settled.
+func (s *survey) branch(ctx context.Context, branch lang.Branch, tests command) error {
+	w := s.worker
+	mutants := append([]*mutant.Mutant{nil}, branch.Pick()...)
+	if len(mutants) == 1 {
+		return nil
+	}
+	inspected, err := s.process.ask(ctx, command{Do: doInspect})
+	if err != nil || !inspected.Forkable {
+		return err
+	}
+	s.outside = append(s.outside, w.readMarks()...)
+	stem, err := w.fork(ctx, s.process)
+	if err != nil {
+		return err
+	}
+	ends := s.grow(ctx, stem, mutants, branch, tests)
+	stem.close()
+	if _, err := stem.status(ctx, 0); err != nil {
+		return err
+	}
+	escapedSwap := w.readMarks()
+	for i, m := range mutants[1:] {
+		switch control, end := ends[0], ends[i+1]; {
+		case w.infected(escapedSwap, m):
+		case end.failed != nil:
+			branch.Settle(m, end.failed)
+		case end.digest != "" && end.digest == control.digest:
+			branch.Settle(m, nil)
+		}
+	}
+	return w.clearMarks()
+}
+
+func (s *survey) grow(ctx context.Context, stem *process, mutants []*mutant.Mutant, branch lang.Branch, tests command) []offshoot {
+	w, ends := s.worker, make([]offshoot, len(mutants))
+	for _, c := range []command{{Do: doPrepare, Functions: w.functions}, {Do: doCount}} {
+		if _, err := stem.ask(ctx, c); err != nil {
+			return ends
+		}
+	}
+	var forking sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(max(1, s.Jobs))
+	for i, m := range mutants {
+		c := tests
+		if c.Do = doBranch; m != nil {
+			if c.Mutated = w.mutated(m); c.Mutated == nil {
+				continue
+			}
+		}
+		group.Go(func() error {
+			forking.Lock()
+			p, err := w.fork(ctx, stem)
+			forking.Unlock()
+			defer p.close()
+			if err == nil {
+				ends[i] = w.runBranch(ctx, p, c, branch)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	return ends
+}
+
+func (w *worker) runBranch(ctx context.Context, p *process, c command, branch lang.Branch) offshoot {
+	p.send(c)
+	for {
+		switch e, err := p.next(ctx, branch.Limit, nil); {
+		case err != nil || e.Event == "done":
+			return offshoot{digest: e.Digest}
+		case e.Event == "failed":
+			return offshoot{failed: new(w.neutral(e.Test))}
+		}
+	}
+}

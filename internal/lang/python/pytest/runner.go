@@ -1,0 +1,131 @@
+// Package pytest runs a project's tests against mutants, by driving a shim inside pytest.
+//
+// Each worker starts pytest once and stops it before the project is imported. A fork of that process collects
+// tests and stops again, as a session. A mutant then takes the cheapest route that is sure to load it:
+// swapped into a fork of a session, imported from disk by a fork of the first process, or in a fresh process.
+package pytest
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lang/python/mutate"
+	"github.com/diffcatch/diffcatch/internal/mutant"
+)
+
+// Command is one way to start the project's pytest.
+type Command struct {
+	// Argv may name files of the working tree by absolute path. Workers use their copies of those.
+	Argv []string
+	Env  []string
+	// Tentative is set if the next command should be tried when this one turns out to have no pytest.
+	Tentative bool
+}
+
+// Runner holds what all of a project's workers have in common.
+type Runner struct {
+	project  lang.Project
+	commands []Command
+	targets  []target
+	byPath   map[string]int
+	// functions lists, unmutated, each function with a mutant in it.
+	functions []function
+	// slots says what each byte of shared memory stands for.
+	slots []lang.Reach
+	// shapesDatabase holds the ids of mutants that were seen to take part in building a test database.
+	shapesDatabase sync.Map
+}
+
+type target struct {
+	lang.Target
+	*mutate.File
+}
+
+// NewRunner instruments targets. Workers use the first of commands that has pytest.
+func NewRunner(project lang.Project, commands []Command, targets []lang.Target) *Runner {
+	r := &Runner{
+		project: project, commands: commands, byPath: map[string]int{}, functions: []function{},
+		slots: make([]lang.Reach, slotFirstTarget+len(targets)),
+	}
+	for index, t := range targets {
+		file := mutate.Probe(t, func() int {
+			r.slots = append(r.slots, lang.Reach{})
+			return len(r.slots) - 1
+		})
+		for _, m := range t.Mutants {
+			text, executed, infected := &r.slots[slotFirstTarget+index], &r.slots[file.Slots[m.ID].Executed], &r.slots[file.Slots[m.ID].Infected]
+			text.Read = append(text.Read, m.ID)
+			executed.Executed = append(executed.Executed, m.ID)
+			infected.Infected = append(infected.Infected, m.ID)
+		}
+		for _, f := range file.Functions() {
+			r.functions = append(r.functions, inTarget(index, f))
+		}
+		r.targets, r.byPath[t.Path] = append(r.targets, target{t, file}), index
+	}
+	return r
+}
+
+// marks lists slots of shared memory that were set.
+type marks []int
+
+func (r *Runner) reach(set marks) lang.Reach {
+	var reach lang.Reach
+	for _, slot := range set {
+		if slot >= 0 && slot < len(r.slots) {
+			reach.Executed = append(reach.Executed, r.slots[slot].Executed...)
+			reach.Infected = append(reach.Infected, r.slots[slot].Infected...)
+			reach.Read = append(reach.Read, r.slots[slot].Read...)
+		}
+	}
+	return reach
+}
+
+func (r *Runner) infected(set marks, m *mutant.Mutant) bool {
+	return slices.Contains(set, r.targets[r.byPath[m.Path]].Slots[m.ID].Infected)
+}
+
+func (set marks) contact() lang.Contact {
+	switch {
+	case slices.Contains(set, slotSharedResource):
+		return lang.Shared
+	case slices.Contains(set, slotStartedProgram):
+		return lang.Unseen
+	}
+	return lang.Private
+}
+
+// mutated returns m's function with m applied, or nil if m is in no function.
+func (r *Runner) mutated(m *mutant.Mutant) *function {
+	index := r.byPath[m.Path]
+	if f, ok := r.targets[index].Mutated(m); ok {
+		return new(inTarget(index, f))
+	}
+	return nil
+}
+
+// sources is the content of every target, by path.
+type sources map[string][]byte
+
+func (r *Runner) probed() sources {
+	all := sources{}
+	for _, t := range r.targets {
+		all[t.Path] = t.Probed
+	}
+	return all
+}
+
+func (r *Runner) plain() sources {
+	all := sources{}
+	for _, t := range r.targets {
+		all[t.Path] = t.Source
+	}
+	return all
+}
+
+func (r *Runner) noteMigration(set marks) {
+	for _, id := range r.reach(set).Infected {
+		r.shapesDatabase.Store(id, true)
+	}
+}

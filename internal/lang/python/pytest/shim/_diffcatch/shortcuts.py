@@ -1,0 +1,60 @@
+"""Adjusts pytest for running in parts. The project's other options and plugins stay as they are."""
+
+from __future__ import annotations
+
+import _imp
+import sys
+from types import SimpleNamespace
+from typing import Any
+
+import pytest
+from _pytest.assertion import rewrite
+
+
+def adjust_options(config: pytest.Config, args: list[str]) -> None:
+    known = config.known_args_namespace
+    added = []
+    # A coverage gate fails every partial run, and xdist would move the tests out of our sight.
+    if hasattr(known, "no_cov"):
+        known.no_cov = True
+        added.append("--no-cov")
+    if hasattr(known, "numprocesses"):
+        added.append("-n0")
+    # The same tests must run in the same order, on the same examples, with and without a mutant.
+    if getattr(known, "randomly_seed", None) in ("default", "last"):
+        added.append("--randomly-seed=1")
+    if getattr(known, "random_order_enabled", False) and str(known.random_order_seed).startswith("default"):
+        added.append("--random-order-seed=1")
+    if getattr(known, "hypothesis_seed", "") is None:
+        added.append("--hypothesis-seed=1")
+    at = args.index("--") if "--" in args else len(args)
+    args[at:at] = added
+    args[:] = [arg for arg in args if arg not in ("--pdb", "--trace", "--snapshot-update")]
+
+
+def relocate_cached_tests() -> None:
+    """The copy has the user's compiled tests, in which older versions of pytest leave the user's paths."""
+    read = rewrite._read_pyc
+
+    def read_here(source: Any, *args: Any, **kwargs: Any) -> Any:
+        code = read(source, *args, **kwargs)
+        if code:
+            _imp._fix_co_filename(code, str(source))
+        return code
+
+    rewrite._read_pyc = read_here
+
+
+def silence_progress(config: pytest.Config) -> None:
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    hooks: Any = config.hook
+    for hook in (hooks.pytest_runtest_logstart, hooks.pytest_runtest_logreport, hooks.pytest_runtest_logfinish, hooks.pytest_warning_recorded):
+        if any(implementation.plugin is reporter for implementation in hook.get_hookimpls()):
+            hook._remove_plugin(reporter)
+
+
+def skip_failure_diffs() -> None:
+    """A diff of two long values is made before the assertion fails, and can take minutes."""
+    rewrite._call_reprcompare = lambda *_: ""  # type: ignore[assignment]
+    if case := sys.modules.get("unittest.case"):
+        vars(case).update(difflib=SimpleNamespace(ndiff=lambda *_: []), pprint=SimpleNamespace(pformat=lambda _: ""))

@@ -1,0 +1,180 @@
+package pytest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+)
+
+var (
+	errEnough = errors.New("the observer has seen enough")
+	results   = map[string]lang.Result{"passed": lang.Passed, "skipped": lang.Skipped, "failed": lang.Failed}
+)
+
+// survey is one lang.Survey under way.
+type survey struct {
+	lang.Survey
+	worker  *worker
+	process *process
+	// outside gathers the marks that belong to no test.
+	outside marks
+	contact lang.Contact
+	failed  bool
+	running string
+}
+
+// Survey implements lang.Worker.
+func (w *worker) Survey(ctx context.Context, request lang.Survey) (lang.Surveyed, error) {
+	s := &survey{Survey: request, worker: w}
+	var found lang.Surveyed
+	err := s.runTests(ctx)
+	if s.process == nil {
+		return found, err
+	}
+	if err == nil && s.Tests == nil {
+		var finished event
+		if finished, err = s.process.finish(ctx, 0); err == nil {
+			err = errExited
+		}
+		found.Bypassed = map[string]string{}
+		for file, installed := range finished.Bypassed {
+			found.Bypassed[strings.TrimPrefix(file, w.box.Repo+"/")] = installed
+		}
+	}
+	if errors.Is(err, errExited) && ctx.Err() == nil {
+		found.Abnormal, err = s.explainExit(ctx)
+	}
+	s.outside = append(s.outside, w.readMarks()...)
+	found.Outside, found.Contact = w.reach(s.outside), s.outside.contact()
+	w.release(s.process, max(s.contact, found.Contact))
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	return found, err
+}
+
+func (s *survey) runTests(ctx context.Context) error {
+	order, unloaded, err := s.launch(ctx)
+	if err != nil {
+		return err
+	}
+	for _, file := range unloaded {
+		if !s.observe(file, 0) {
+			return errEnough
+		}
+	}
+	if order == nil || len(s.Branches) == 0 {
+		return s.advance(ctx, command{All: s.Tests == nil, Tests: keys(s.Tests)})
+	}
+	next := 0
+	for _, branch := range s.Branches {
+		start := slices.Index(order, branch.Tests[0].Key)
+		if start < next {
+			continue
+		}
+		if err := s.advance(ctx, stretch(order, next, start)); err != nil {
+			return err
+		}
+		if err := s.branch(ctx, branch, stretch(order, start, start+len(branch.Tests))); err != nil {
+			return err
+		}
+		next = start
+	}
+	return s.advance(ctx, stretch(order, next, len(order)))
+}
+
+// launch starts the process. It returns the keys of its tests in order, if it is one that can branch.
+func (s *survey) launch(ctx context.Context) (order []string, unloaded []event, err error) {
+	w, content := s.worker, s.worker.probed()
+	if s.Plain {
+		content = w.plain()
+	} else if !s.Fresh {
+		session, err := w.session(ctx, scopeOf(s.Tests))
+		if err != nil {
+			return nil, nil, err
+		}
+		if session.process != nil {
+			for _, t := range session.tests {
+				order = append(order, t.Key)
+			}
+			s.outside = slices.Clone(session.marks)
+			s.process, err = w.forkSession(ctx, session, content)
+			return order, session.unloaded, err
+		}
+	}
+	var collected event
+	if s.process, collected, err = w.collect(ctx, content, scopeOf(s.Tests), s.Fresh || s.Plain, 0); err == nil {
+		s.outside = append(w.readMarks(), w.root.marks...)
+		err = w.clearMarks()
+	}
+	return nil, collected.Unloaded, err
+}
+
+func stretch(order []string, from, to int) command {
+	c := command{Tests: order[from:min(to, len(order))]}
+	if to < len(order) {
+		c.Following = order[to]
+	}
+	return c
+}
+
+// advance runs tests in the surveying process itself.
+func (s *survey) advance(ctx context.Context, c command) error {
+	c.Do, c.Survey = doRun, true
+	s.process.send(c)
+	for since := time.Now(); ; {
+		e, err := s.process.next(ctx, 0, nil)
+		if err != nil {
+			return err
+		}
+		switch e.Event {
+		case "started":
+			s.running = e.Key
+		case "migrated":
+			s.worker.noteMigration(e.Marks)
+		case "ended":
+			took := time.Since(since)
+			if s.running, since = "", time.Now(); !s.observe(e, took) {
+				return errEnough
+			}
+		case "done":
+			return nil
+		}
+	}
+}
+
+func (s *survey) observe(e event, took time.Duration) bool {
+	seen := lang.Observation{
+		Test: s.worker.neutral(e.Test), Result: results[e.Result], Duration: took,
+		Contact: marks(e.Marks).contact(), Reach: s.worker.reach(e.Marks), Message: s.worker.unboxed(e.Message),
+	}
+	s.failed, s.contact = s.failed || seen.Result == lang.Failed, max(s.contact, seen.Contact)
+	return s.Observe(seen)
+}
+
+// explainExit returns "" if the exit status says no more than the tests' own results did.
+func (s *survey) explainExit(ctx context.Context) (string, error) {
+	const someTestsFailed, noTests = 1, 5
+	status, err := s.process.status(ctx, 0)
+	if s.running == "" && (status == 0 || status == noTests || status == someTestsFailed && s.failed) {
+		return "", err
+	}
+	explanation := fmt.Sprintf("pytest exited with status %d", status)
+	if s.process.family.RanOutOfMemory(s.process.pid) {
+		explanation = "pytest hit the memory cap, which --memory raises"
+	}
+	if function, _, _ := strings.Cut(s.running, "#"); function != "" {
+		explanation += " in " + function
+	}
+	// A fork's last words may still be on their way through the pipe.
+	time.Sleep(20 * time.Millisecond)
+	return strings.TrimSpace(s.worker.unboxed(s.process.family.TakeOutput()) + "\n" + explanation), err
+}
+
+// unboxed makes the paths in pytest's output count from the repository's root.
+func (w *worker) unboxed(output string) string { return strings.ReplaceAll(output, w.box.Repo+"/", "") }

@@ -1,0 +1,201 @@
+package pytest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+)
+
+// teardownPatience is how long a test that holds something outside its process gets to release it.
+const teardownPatience = 5 * time.Second
+
+// Run implements lang.Worker.
+func (w *worker) Run(ctx context.Context, t lang.Trial) (lang.Outcome, error) {
+	s, err := w.sessionToSwapIn(ctx, t)
+	if err != nil {
+		return lang.Outcome{}, err
+	}
+	r := &trial{Trial: t, worker: w, session: s}
+	outcome, err := r.run(ctx)
+	if err != nil && ctx.Err() == nil && !t.Fresh {
+		// The mutant may have taken the process that it was forked from down with it.
+		w.stop()
+		t.Fresh = true
+		return w.Run(ctx, t)
+	}
+	if err == nil && s != nil && !t.Control && w.infected(r.marks, t.Mutant) {
+		// Only code that escaped the swap still has the probe.
+		w.unswappable[t.Mutant.ID] = true
+		return w.Run(ctx, t)
+	}
+	return outcome, err
+}
+
+// sessionToSwapIn returns nil if the mutant has to be there before the project is imported.
+func (w *worker) sessionToSwapIn(ctx context.Context, t lang.Trial) (*session, error) {
+	if t.Fresh || w.unswappable[t.Mutant.ID] || !w.targets[w.byPath[t.Mutant.Path]].InFunction(t.Mutant) {
+		return nil, w.ready(ctx)
+	}
+	s, err := w.session(ctx, scopeOf(t.Tests))
+	if err != nil || s.process == nil || w.infected(s.marks, t.Mutant) {
+		return nil, err
+	}
+	return s, nil
+}
+
+// trial is one lang.Trial under way.
+type trial struct {
+	lang.Trial
+	worker *worker
+	// session is nil if the mutant is imported from disk.
+	session *session
+	process *process
+	outcome lang.Outcome
+	marks   marks
+	// running is the key of the test that has started, if one has.
+	running string
+}
+
+func (t *trial) run(ctx context.Context) (lang.Outcome, error) {
+	w := t.worker
+	err := t.launch(ctx)
+	if t.process == nil {
+		return t.outcome, err
+	}
+	if err == nil && t.outcome.Ending == lang.Green {
+		err = t.runTests(ctx)
+	}
+	if err == nil && t.outcome.Ending == lang.Green && (t.Tests == nil || t.Fresh) {
+		t.running = ""
+		if _, err = t.process.finish(ctx, t.Limit("")); err == nil {
+			err = errExited
+		}
+	}
+	switch {
+	case errors.Is(err, errExited) && ctx.Err() == nil:
+		err = t.judgeExit(ctx)
+	case errors.Is(err, errOverdue):
+		t.end(lang.Overdue, "")
+		err = nil
+	}
+	t.marks = w.readMarks()
+	t.outcome.Contact = t.marks.contact()
+	w.release(t.process, t.outcome.Contact)
+	return t.outcome, err
+}
+
+func (t *trial) launch(ctx context.Context) (err error) {
+	w, content := t.worker, t.worker.plain()
+	if target := w.targets[w.byPath[t.Mutant.Path]]; !t.Control && t.session != nil {
+		content[target.Path] = target.Aligned(t.Mutant)
+	} else if !t.Control {
+		content[target.Path] = t.Mutant.Apply(target.Source)
+	}
+	if t.session != nil {
+		t.outcome.InMemory, t.outcome.Route = true, "swapped in "+strings.Join(t.session.scope, " ")
+		t.process, err = w.forkSession(ctx, t.session, content)
+		return err
+	}
+	fresh := t.Fresh || w.root.loadedTarget
+	t.outcome.Route = fmt.Sprint("imported, fresh: ", fresh)
+	var collected event
+	t.process, collected, err = w.collect(ctx, content, scopeOf(t.Tests), fresh, t.Limit(""))
+	for _, file := range collected.Unloaded {
+		if file.Result == "failed" && !slices.Contains(t.Excused, file.Test.Key) {
+			t.outcome.Ending, t.outcome.Test = lang.Red, new(w.neutral(file.Test))
+			break
+		}
+	}
+	return err
+}
+
+func (t *trial) runTests(ctx context.Context) error {
+	w := t.worker
+	_, shapes := w.shapesDatabase.Load(t.Mutant.ID)
+	c := command{
+		Do: doRun, All: t.Tests == nil, Tests: keys(t.Tests), Excused: t.Excused, Swap: t.session != nil, Rebuild: shapes,
+		IsMutant: !t.Control, Brief: t.Tests != nil && !t.Fresh,
+		// An import can draw on chance too, and only forks of a session have the same one.
+		WatchChance: t.Control && t.session != nil && t.Tests != nil,
+	}
+	var lookForEndlessLoop func()
+	if !t.Control {
+		lookForEndlessLoop = func() { _ = syscall.Kill(t.process.pid, syscall.SIGURG) }
+		if c.Swap {
+			c.Mutated = w.mutated(t.Mutant)
+		}
+	}
+	t.process.send(c)
+	for {
+		e, err := t.process.next(ctx, t.Limit(t.running), lookForEndlessLoop)
+		if err != nil {
+			return err
+		}
+		switch e.Event {
+		case "started":
+			t.running = e.Key
+		case "failed":
+			t.outcome.Ending, t.outcome.Test, t.outcome.Detail = lang.Red, new(w.neutral(e.Test)), e.Message
+			return nil
+		case "endless":
+			t.outcome.Ending, t.outcome.Test, t.outcome.Detail = lang.Endless, new(w.neutral(e.Test)), "endless loop"
+			return nil
+		case "done":
+			t.outcome.Repeatable = e.Repeatable
+			return nil
+		}
+	}
+}
+
+// judgeExit goes by the exit status, as the oracle does.
+func (t *trial) judgeExit(ctx context.Context) error {
+	const someTestsFailed, noTests = 1, 5
+	status, err := t.process.status(ctx, t.Limit(""))
+	excusable := t.running == "" && (status == someTestsFailed && len(t.Excused) > 0 || status == noTests && t.Tests != nil)
+	switch {
+	case t.process.family.RanOutOfMemory(t.process.pid):
+		t.end(lang.Endless, "memory cap")
+	case status != 0 && !excusable:
+		t.end(lang.Red, fmt.Sprintf("pytest exited with status %d", status))
+	}
+	return err
+}
+
+func (t *trial) end(ending lang.Ending, detail string) {
+	t.outcome.Ending, t.outcome.Detail = ending, detail
+	known := slices.Clone(t.Tests)
+	for _, s := range t.worker.sessions {
+		if at := slices.IndexFunc(s.tests, func(listed test) bool { return listed.Key == t.running }); at >= 0 {
+			known = append(known, t.worker.neutral(s.tests[at]))
+		}
+	}
+	if at := slices.IndexFunc(known, func(listed lang.Test) bool { return listed.Key == t.running }); at >= 0 {
+		t.outcome.Test = &known[at]
+	}
+}
+
+// release ends a process that has run tests. One with a hold on something outside gets to tear its fixtures down.
+func (w *worker) release(p *process, contact lang.Contact) {
+	if contact == lang.Private || p.conn == nil {
+		p.close()
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), teardownPatience)
+	defer cancel()
+	// A test that has failed is in its teardown already. One that hangs has to be interrupted first.
+	if _, err := p.finish(ctx, time.Second); errors.Is(err, errOverdue) {
+		_ = syscall.Kill(p.pid, syscall.SIGINT)
+		_, _ = p.finish(ctx, 0)
+	}
+	p.close()
+	_, _ = p.status(ctx, 0)
+	if p.parent != nil {
+		p.family.KillOrphans(p.parent.pid)
+	}
+}

@@ -1,0 +1,259 @@
+package pytest
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/mutant"
+	"github.com/diffcatch/diffcatch/internal/problem"
+	"github.com/diffcatch/diffcatch/internal/sandbox"
+)
+
+//go:embed shim/*.py shim/_diffcatch/*.py
+var shim embed.FS
+
+// worker implements lang.Worker.
+type worker struct {
+	*Runner
+	box     *sandbox.Box
+	shared  *os.File
+	sockets atomic.Int64
+
+	// candidates starts with the command in use.
+	candidates []Command
+	root       *root
+	sessions   []*session
+	// unswappable holds the ids of mutants whose old code went on running after a swap.
+	unswappable map[string]bool
+}
+
+// root is pytest with its plugins loaded, stopped before the first conftest.py.
+type root struct {
+	*process
+	files    *sandbox.Checkpoint
+	forkable bool
+	// loadedTarget is set if the project is itself a plugin, so that a fork would not import a mutant from disk.
+	loadedTarget bool
+	marks        marks
+}
+
+// Worker installs the shim in a box. It starts nothing yet.
+func (r *Runner) Worker(box *sandbox.Box) (lang.Worker, error) {
+	w := &worker{Runner: r, box: box, candidates: r.commands, unswappable: map[string]bool{}}
+	settings := []string{box.Name, r.project.Snapshot.Root, box.Repo, box.Private}
+	for _, t := range r.targets {
+		settings = append(settings, filepath.Join(box.Repo, t.Path))
+	}
+	files, err := fs.Sub(shim, "shim")
+	if err != nil {
+		return nil, err
+	}
+	if w.shared, err = os.Create(filepath.Join(box.Private, "marks")); err != nil {
+		return nil, err
+	}
+	return w, errors.Join(
+		os.CopyFS(w.shimFolder(), files),
+		os.WriteFile(filepath.Join(w.shimFolder(), "settings"), []byte(strings.Join(settings, "\x00")), 0o600),
+		w.clearMarks())
+}
+
+func (w *worker) shimFolder() string { return filepath.Join(w.box.Private, "shim") }
+
+func (w *worker) clearMarks() error {
+	_, err := w.shared.WriteAt(make([]byte, len(w.slots)), 0)
+	return err
+}
+
+func (w *worker) readMarks() marks {
+	bytes := make([]byte, len(w.slots))
+	_, _ = w.shared.ReadAt(bytes, 0)
+	var set marks
+	for slot, value := range bytes {
+		if value != 0 {
+			set = append(set, slot)
+		}
+	}
+	return set
+}
+
+// reset gives the next process the files that it expects, and blank marks.
+func (w *worker) reset(files *sandbox.Checkpoint, content sources) error {
+	return errors.Join(w.box.Restore(files, content), w.clearMarks())
+}
+
+func (w *worker) listen() (*net.UnixListener, string, error) {
+	address := filepath.Join(filepath.Dir(w.box.Private), strconv.FormatInt(w.sockets.Add(1), 36))
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: address, Net: "unix"})
+	return listener, address, err
+}
+
+// start runs the test command, up to the shim's first stop. With errExited it returns the dead process too.
+func (w *worker) start(ctx context.Context, c Command) (*process, event, error) {
+	listener, address, err := w.listen()
+	if err != nil {
+		return nil, event{}, err
+	}
+	defer listener.Close()
+	argv := []string{c.Argv[0]}
+	for _, arg := range c.Argv[1:] {
+		argv = append(argv, strings.ReplaceAll(arg, w.project.Snapshot.Root+"/", w.box.Repo+"/"))
+	}
+	family, err := w.box.Start(sandbox.Command{Argv: argv, Dir: filepath.Join(w.box.Repo, w.project.Root), Env: w.environment(c, address)})
+	if err != nil {
+		return nil, event{}, err
+	}
+	p := &process{family: family}
+	var inspected event
+	if err = accept(ctx, listener, p); err == nil {
+		inspected, err = p.ask(ctx, command{Do: doInspect})
+	}
+	p.pid = inspected.PID
+	return p, inspected, err
+}
+
+func (w *worker) environment(c Command, address string) []string {
+	inherited := func(name string) string {
+		value := os.Getenv(name)
+		for _, entry := range c.Env {
+			if given, ok := strings.CutPrefix(entry, name+"="); ok {
+				value = given
+			}
+		}
+		return value
+	}
+	return append([]string{
+		// With one hash seed, sets have the same order with and without a mutant.
+		"PYTHONHASHSEED=" + cmp.Or(os.Getenv("PYTHONHASHSEED"), "1"),
+		"PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "UV_NO_SYNC=1",
+	}, append(c.Env[:len(c.Env):len(c.Env)],
+		"DIFFCATCH_ADDRESS="+address,
+		"PYTHONPATH="+strings.TrimSuffix(w.shimFolder()+":"+inherited("PYTHONPATH"), ":"),
+		"PYTEST_PLUGINS="+strings.TrimPrefix(inherited("PYTEST_PLUGINS")+",_diffcatch.plugin", ","),
+	)...)
+}
+
+func (w *worker) fork(ctx context.Context, parent *process) (*process, error) {
+	listener, address, err := w.listen()
+	if err != nil {
+		return nil, err
+	}
+	defer listener.Close()
+	// The answer comes at once, and leaving it unread would lose track of the child.
+	forked, err := parent.ask(context.WithoutCancel(ctx), command{Do: doFork, Address: address})
+	if err != nil {
+		return nil, fmt.Errorf("forking pytest: %w", err)
+	}
+	p := &process{pid: forked.PID, parent: parent, family: parent.family}
+	const patience = 30 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if err := accept(ctx, listener, p); err != nil {
+		p.close()
+		return nil, fmt.Errorf("forking pytest: %w", err)
+	}
+	return p, nil
+}
+
+// ready starts the root process, unless it is running.
+func (w *worker) ready(ctx context.Context) error {
+	if w.root != nil {
+		select {
+		case <-w.root.family.Done():
+			w.stop()
+		default:
+			return nil
+		}
+	}
+	if err := w.reset(w.box.Pristine, w.probed()); err != nil {
+		return err
+	}
+	for ; ; w.candidates = w.candidates[1:] {
+		c := w.candidates[0]
+		p, inspected, err := w.start(ctx, c)
+		if err == nil {
+			w.root = &root{process: p, forkable: inspected.Forkable, loadedTarget: inspected.Loaded, marks: w.readMarks()}
+			w.root.files, err = w.box.Checkpoint()
+			return err
+		}
+		p.close()
+		if ctx.Err() != nil || !errors.Is(err, errExited) {
+			return cmp.Or(ctx.Err(), err)
+		}
+		output := p.family.TakeOutput()
+		if !strings.Contains(output, "No module named pytest") || !c.Tentative || len(w.candidates) == 1 {
+			return startFailure(c, output)
+		}
+	}
+}
+
+func startFailure(c Command, output string) error {
+	if strings.Contains(output, "No module named pytest") {
+		return problem.New(fmt.Sprintf("Install it with `%s -m pip install pytest`, or name the command with --pytest.", c.Argv[0]),
+			"%s has no pytest", c.Argv[0])
+	}
+	return problem.New("Make that command work in the project's folder, or name another with --pytest. It needs Python 3.10 and pytest 7, or newer.",
+		"`%s` did not start pytest", strings.Join(c.Argv, " ")).With(output)
+}
+
+// Compiles implements lang.Worker.
+func (w *worker) Compiles(ctx context.Context, m *mutant.Mutant) (bool, error) {
+	if err := w.ready(ctx); err != nil {
+		return false, err
+	}
+	mutated := w.mutated(m)
+	if mutated == nil {
+		mutated = &function{Module: m.Apply(w.targets[w.byPath[m.Path]].Source)}
+	}
+	answer, err := w.root.ask(context.WithoutCancel(ctx), command{Do: doCompile, Mutated: mutated})
+	return answer.Message == "", err
+}
+
+// Close implements lang.Worker.
+func (w *worker) Close() {
+	if made, _ := filepath.Glob(filepath.Join(w.box.Private, "databases", "*.json")); len(made) > 0 {
+		const patience = 20 * time.Second
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		// A database that stays behind is replaced by the next run's, which has the same name.
+		_ = w.dropDatabases(ctx)
+	}
+	w.stop()
+	_ = w.shared.Close()
+}
+
+func (w *worker) dropDatabases(ctx context.Context) error {
+	for _, s := range w.sessions {
+		if s.process != nil {
+			_, err := s.ask(ctx, command{Do: doDropDatabases})
+			return err
+		}
+	}
+	p, _, err := w.collect(ctx, w.plain(), []string{}, false, 0)
+	defer p.close()
+	if err == nil {
+		_, err = p.ask(ctx, command{Do: doDropDatabases})
+	}
+	return err
+}
+
+func (w *worker) stop() {
+	for _, s := range w.sessions {
+		s.close()
+	}
+	if w.root != nil {
+		w.root.close()
+	}
+	w.root, w.sessions = nil, nil
+}

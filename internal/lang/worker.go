@@ -1,0 +1,160 @@
+package lang
+
+import (
+	"context"
+	"time"
+
+	"github.com/diffcatch/diffcatch/internal/mutant"
+)
+
+// Worker runs tests in one scratch copy, one call at a time. Each run starts from clean state.
+type Worker interface {
+	// List returns the suite's tests in the suite's order: those in files, or all if files is nil.
+	List(ctx context.Context, files []string) ([]Test, error)
+	// Compiles reports whether a mutant is valid code.
+	Compiles(ctx context.Context, m *mutant.Mutant) (bool, error)
+	// Survey runs tests on unmutated code and reports which mutants each could notice.
+	Survey(ctx context.Context, s Survey) (Surveyed, error)
+	// Run runs tests until one fails.
+	Run(ctx context.Context, t Trial) (Outcome, error)
+	// Close ends the worker's processes and releases what it holds outside its copy, such as a database.
+	Close()
+}
+
+// Test is one test, or a file of tests that failed to load.
+type Test struct {
+	// Key is the same in every process, which Name need not be.
+	Key  string
+	Name string
+	// File counts from the repository's root, and Line from 1. Line is 0 if it is not known.
+	File string
+	Line int
+}
+
+// Contact says how far a run reached outside its own process and copy.
+type Contact int
+
+// The degrees of contact.
+const (
+	// Private runs cannot disturb each other.
+	Private Contact = iota
+	// Unseen runs started a program whose doings are not known.
+	Unseen
+	// Shared runs used a fixed port, a server, or a file outside the copy.
+	Shared
+)
+
+// Result is how one test ended.
+type Result int
+
+// The results of a test.
+const (
+	Passed Result = iota
+	Skipped
+	Failed
+)
+
+// Reach lists, by id, the mutants that a stretch of unmutated code came by.
+type Reach struct {
+	// Executed mutants had their code run.
+	Executed []string
+	// Infected mutants may have made a difference there.
+	Infected []string
+	// Read mutants are in a file that was opened as text.
+	Read []string
+}
+
+// Observation is one test as a survey saw it.
+type Observation struct {
+	Test     Test
+	Result   Result
+	Duration time.Duration
+	Contact  Contact
+	Reach    Reach
+	// Message says why the test failed or was skipped.
+	Message string
+}
+
+// Survey asks for one run of unmutated code.
+type Survey struct {
+	// Tests run in the order given. Nil means the whole suite, in its own order.
+	Tests []Test
+	// Fresh forbids every shortcut: a new process runs the test command.
+	Fresh bool
+	// Plain leaves out the probes, so that nothing is learned about reach.
+	Plain bool
+	// Branches are taken from a run of the whole suite, in order. A worker that cannot branch ignores them.
+	Branches []Branch
+	// Jobs is how many branches may run at once.
+	Jobs int
+	// Observe is called after each test. The survey ends early if it returns false.
+	Observe func(Observation) bool
+}
+
+// Branch tries mutants on a stretch of consecutive tests, from the exact state in which the suite reaches it.
+type Branch struct {
+	Tests []Test
+	// Pick is called when the suite gets there, and returns the mutants that are still worth trying.
+	Pick func() []*mutant.Mutant
+	// Limit bounds each test's time.
+	Limit time.Duration
+	// Settle gets the test that failed, or nil if all passed and left the same state as they do unmutated.
+	// It is not called where neither could be shown.
+	Settle func(m *mutant.Mutant, failed *Test)
+}
+
+// Surveyed is what a survey saw besides its tests.
+type Surveyed struct {
+	// Outside is the reach of code that ran while no test did, at import for instance.
+	Outside Reach
+	Contact Contact
+	// Abnormal holds the runner's last output if it crashed, or failed with no test to blame.
+	Abnormal string
+	// Bypassed maps a target that the tests never loaded to the copy of it that they loaded instead.
+	Bypassed map[string]string
+}
+
+// Trial asks for one run that stops at the first failure.
+type Trial struct {
+	Mutant *mutant.Mutant
+	// Control runs the tests just as they would run for Mutant, but on unmutated code.
+	Control bool
+	// Tests and Fresh are as in a Survey.
+	Tests []Test
+	Fresh bool
+	// Excused holds the keys of tests whose failure does not count.
+	Excused []string
+	// Limit bounds the time of each test, and of the stretches before and after them, for which it gets "".
+	Limit func(key string) time.Duration
+}
+
+// Ending is how a trial ended.
+type Ending int
+
+// The endings of a trial.
+const (
+	// Green means that no test failed.
+	Green Ending = iota
+	// Red means that a test failed, the code did not load, or the process died.
+	Red
+	// Overdue means that the time limit passed.
+	Overdue
+	// Endless means that a loop was seen never to get nearer its exit, or that the memory cap was hit.
+	Endless
+)
+
+// Outcome is the result of a trial.
+type Outcome struct {
+	Ending Ending
+	// Test was running when the trial ended other than Green. It is nil if none was.
+	Test *Test
+	// Detail adds a few words on the ending, if there is more to say.
+	Detail  string
+	Contact Contact
+	// Route names the way in which the tests were run. Two runs of the same tests by one route differ only in the mutant.
+	Route string
+	// InMemory is set if the mutant was put into code that was already loaded.
+	InMemory bool
+	// Repeatable is set on a control that drew on no clock, thread or source of randomness.
+	Repeatable bool
+}

@@ -1,0 +1,151 @@
+// Package report holds the one value that a run produces, and its renderers.
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/mutant"
+	"github.com/diffcatch/diffcatch/internal/score"
+)
+
+// SchemaVersion changes when a key changes its meaning. Keys are added without it.
+const SchemaVersion = 1
+
+// mostTestNames bounds the names kept for one mutant, since thousands of tests can reach a line.
+const mostTestNames = 20
+
+// Report is the result of a run. Its JSON form is described in docs/json.md.
+type Report struct {
+	SchemaVersion int `json:"schema_version"`
+	// Score is nil if no mutant was judged.
+	Score     *float64   `json:"score"`
+	Caught    int        `json:"caught"`
+	Injected  int        `json:"injected"`
+	Found     int        `json:"found"`
+	Survivors []Survivor `json:"survivors"`
+	Mutants   []Mutant   `json:"mutants"`
+	Unjudged  []lang.Gap `json:"unjudged"`
+
+	// Keys of the contract for which a score run has nothing to say.
+	Integrity  []struct{} `json:"integrity"`
+	Suggestion *struct{}  `json:"suggestion"`
+	Suggested  []struct{} `json:"suggested"`
+	Catches    []struct{} `json:"catches"`
+
+	Seconds      float64         `json:"seconds"`
+	HowTested    HowTested       `json:"how_tested"`
+	Baseline     score.Baseline  `json:"baseline_tests"`
+	ExcusedTests []score.Excused `json:"excused_tests"`
+	// Stopped says why mutants are pending, if any are.
+	Stopped string `json:"stopped,omitempty"`
+	// Hint suggests another command where there was nothing to judge.
+	Hint string `json:"hint,omitempty"`
+
+	// Sources has the content of each file that has a mutant.
+	Sources map[string][]byte `json:"-"`
+}
+
+// Survivor is a missed mutant, in the form that catchscore prints.
+type Survivor struct {
+	ID       string `json:"id"`
+	Path     string `json:"path"`
+	Line     int    `json:"line"`
+	Mutation string `json:"mutation"`
+	Reason   string `json:"reason"`
+}
+
+// Mutant is one mutant with its verdict.
+type Mutant struct {
+	ID          string       `json:"id"`
+	Path        string       `json:"path"`
+	Line        int          `json:"line"`
+	Start       int          `json:"start"`
+	End         int          `json:"end"`
+	Original    string       `json:"original"`
+	Replacement string       `json:"replacement"`
+	Operator    string       `json:"operator"`
+	Symbol      string       `json:"symbol"`
+	Status      score.Status `json:"status"`
+	Evidence    string       `json:"evidence,omitempty"`
+	Provisional bool         `json:"provisional,omitempty"`
+	KilledBy    string       `json:"killed_by,omitempty"`
+	// Tests names the first of the ReachedBy tests that ran the mutated code.
+	Tests     []string `json:"tests"`
+	ReachedBy int      `json:"reached_by"`
+}
+
+func (m Mutant) edit() mutant.Mutant {
+	return mutant.Mutant{Start: m.Start, End: m.End, Original: m.Original, Replacement: m.Replacement}
+}
+
+// HowTested counts the scored mutants by how they were last run.
+type HowTested struct {
+	InMemory     int `json:"in_memory"`
+	FreshProcess int `json:"fresh_process"`
+	NotRun       int `json:"not_run"`
+}
+
+// New puts a report together. If the run ended early, stopped says why.
+func New(plan *score.Plan, result *score.Result, took time.Duration, stopped string) *Report {
+	r := &Report{
+		SchemaVersion: SchemaVersion, Found: plan.Found, Seconds: math.Round(took.Seconds()*100) / 100,
+		Survivors: []Survivor{}, Mutants: []Mutant{}, Unjudged: append([]lang.Gap{}, plan.Gaps...),
+		Integrity: []struct{}{}, Suggested: []struct{}{}, Catches: []struct{}{},
+		Baseline: result.Baseline, ExcusedTests: append([]score.Excused{}, result.Excused...), Sources: map[string][]byte{},
+	}
+	for _, v := range result.Verdicts {
+		r.Sources[v.Path] = plan.Sources[v.Path]
+		r.add(v, stopped)
+	}
+	if r.Injected > 0 {
+		r.Score = new(100 * float64(r.Caught) / float64(r.Injected))
+	}
+	slices.SortFunc(r.Unjudged, func(a, b lang.Gap) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Reason, b.Reason))
+	})
+	r.Unjudged = slices.Compact(r.Unjudged)
+	return r
+}
+
+func (r *Report) add(v score.Verdict, stopped string) {
+	r.Mutants = append(r.Mutants, Mutant{
+		ID: v.ID, Path: v.Path, Line: v.Line, Start: v.Start, End: v.End, Original: v.Original, Replacement: v.Replacement,
+		Operator: v.Operator, Symbol: v.Symbol, Status: v.Status, Evidence: v.Evidence, Provisional: v.Provisional,
+		KilledBy: v.KilledBy, Tests: append([]string{}, v.ReachedBy[:min(len(v.ReachedBy), mostTestNames)]...), ReachedBy: len(v.ReachedBy),
+	})
+	switch v.Status {
+	case score.Pending:
+		r.Stopped, r.Unjudged = stopped, append(r.Unjudged, lang.Gap{Path: v.Path, Line: v.Line, Reason: stopped})
+	case score.Error:
+		r.Unjudged = append(r.Unjudged, lang.Gap{Path: v.Path, Line: v.Line, Reason: v.Evidence})
+	case score.Survived:
+		r.Survivors = append(r.Survivors, Survivor{v.ID, v.Path, v.Line, v.Describe(), "survived"})
+	case score.Unreached:
+		r.Survivors = append(r.Survivors, Survivor{v.ID, v.Path, v.Line, v.Describe(), "not run by any test"})
+	case score.Killed, score.Timeout:
+		r.Caught++
+	}
+	if v.Status.Caught() || v.Status.Missed() {
+		r.Injected++
+		*[]*int{score.NotRun: &r.HowTested.NotRun, score.InMemory: &r.HowTested.InMemory, score.FromDisk: &r.HowTested.FreshProcess}[v.Route]++
+	}
+}
+
+// With returns the mutants that have one of the statuses.
+func (r *Report) With(statuses ...score.Status) []Mutant {
+	return slices.DeleteFunc(slices.Clone(r.Mutants), func(m Mutant) bool { return !slices.Contains(statuses, m.Status) })
+}
+
+// WriteJSON prints one indented object.
+func WriteJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}

@@ -1,0 +1,212 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/score"
+)
+
+// mostListed bounds the lists that are not the point of the report.
+const mostListed = 10
+
+// Print writes the report for a person: what to act on first, and the score last.
+func (r *Report) Print(s Screen) {
+	r.printSurvivors(s, "Bugs that your tests would miss", r.With(score.Survived))
+	r.printSurvivors(s, "Missed so far, but not confirmed", slices.DeleteFunc(r.With(score.Pending), func(m Mutant) bool { return !m.Provisional }))
+	r.printUnreached(s)
+	r.printExcused(s)
+	r.printUnjudged(s)
+	r.printScore(s)
+}
+
+// runs cuts a list wherever the key changes.
+func runs[T any, K comparable](list []T, key func(T) K) (groups [][]T) {
+	for i, item := range list {
+		if i == 0 || key(item) != key(list[i-1]) {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], item)
+	}
+	return groups
+}
+
+// Place is PATH:LINE.
+func (m Mutant) Place() string { return fmt.Sprintf("%s:%d", m.Path, m.Line) }
+
+func (r *Report) printSurvivors(s Screen, title string, survivors []Mutant) {
+	if len(survivors) == 0 {
+		return
+	}
+	s.linef("%s\n", s.paint(bold, title))
+	for _, siblings := range runs(survivors, Mutant.Place) {
+		// The smallest edit is the one that is easiest to make by mistake, and to read.
+		slices.SortStableFunc(siblings, func(a, b Mutant) int { return cmp.Compare(a.End-a.Start, b.End-b.Start) })
+		first := siblings[0]
+		s.linef("%s  %s", s.paint(bold, first.Place()), s.paint(faint, strings.TrimSpace(first.Symbol+"  "+first.ID)))
+		r.printEdit(s, first)
+		if len(siblings) > 1 {
+			var edits []string
+			for _, m := range siblings[1:] {
+				edits = append(edits, m.edit().Describe())
+			}
+			folded := fmt.Sprintf("and %d more: %s", len(edits), strings.Join(edits, ", "))
+			s.linef("    %s", s.paint(faint, ansi.Truncate(Printable(folded), s.Width-4, "…")))
+		}
+		s.linef("")
+	}
+}
+
+// printEdit shows a mutant's line with the edited part underlined.
+func (r *Report) printEdit(s Screen, m Mutant) {
+	source := r.Sources[m.Path]
+	lineStart := bytes.LastIndexByte(source[:m.Start], '\n') + 1
+	rest, _, _ := strings.Cut(string(source[m.Start:]), "\n")
+	rest = strings.TrimRight(rest, "\r")
+	split := min(len(rest), m.End-m.Start)
+	before := Printable(strings.TrimLeft(string(source[lineStart:m.Start]), " \t\ufeff"))
+	room := max(s.Width-4, 40)
+	if excess := ansi.StringWidth(before) - room/2; excess > 0 && ansi.StringWidth(before+rest) > room {
+		before = ansi.TruncateLeft(before, excess, "…")
+	}
+	room -= ansi.StringWidth(before)
+	edited := ansi.Truncate(Printable(rest[:split]), room, "…")
+	after := ansi.Truncate(Printable(rest[split:]), room-ansi.StringWidth(edited), "…")
+	s.linef("    %s%s%s", before, s.paint(red, edited), after)
+
+	becomes := "-> " + ansi.Truncate(strings.Join(strings.Fields(m.Replacement), " "), 60, "…")
+	if m.Replacement == "" || m.Operator == "delete-statement" {
+		becomes = "removed"
+	}
+	indent := ansi.StringWidth(before+edited) - ansi.StringWidth(strings.TrimLeft(edited, " "))
+	marker := strings.Repeat("^", max(1, ansi.StringWidth(strings.TrimSpace(edited))))
+	s.linef("    %s%s %s", strings.Repeat(" ", indent), s.paint(red, marker), s.paint(green, becomes))
+}
+
+func (r *Report) printUnreached(s Screen) {
+	unreached := r.With(score.Unreached)
+	if len(unreached) == 0 {
+		return
+	}
+	s.linef("%s\n", s.paint(bold, "Changed code that no test runs"))
+	for _, group := range runs(unreached, func(m Mutant) string { return m.Path + ":" + m.Symbol }) {
+		var lines []int
+		for _, m := range group {
+			lines = append(lines, m.Line)
+		}
+		s.linef("%s  %s  %s", s.paint(bold, group[0].Path+":"+ranges(lines)), Printable(cmp.Or(group[0].Symbol, "(top level)")),
+			s.paint(faint, count(len(group), "bug")))
+	}
+	s.linef("")
+}
+
+// ranges writes sorted line numbers as "3-5, 9".
+func ranges(lines []int) string {
+	lines = slices.Compact(lines)
+	var parts []string
+	for start := 0; start < len(lines); {
+		end := start
+		for end+1 < len(lines) && lines[end+1] == lines[end]+1 {
+			end++
+		}
+		if parts = append(parts, fmt.Sprint(lines[start])); end > start {
+			parts[len(parts)-1] += fmt.Sprintf("-%d", lines[end])
+		}
+		start = end + 1
+	}
+	if len(parts) > mostListed {
+		parts = append(parts[:mostListed], "…")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (r *Report) printExcused(s Screen) {
+	var rows []string
+	for _, t := range r.ExcusedTests {
+		why := "fails"
+		if t.Flaky {
+			why = "flaky"
+		}
+		message := strings.Join(strings.Fields(t.Message), " ")
+		rows = append(rows, ansi.Truncate(fmt.Sprintf("%s  %s  %s", Printable(t.Name), s.paint(yellow, why), s.paint(faint, message)),
+			max(s.Width, len(t.Name)+40), "…"))
+	}
+	printList(s, "Tests left out, because they fail without any bug", rows)
+}
+
+func (r *Report) printUnjudged(s Screen) {
+	gaps := slices.Clone(r.Unjudged)
+	slices.SortStableFunc(gaps, func(a, b lang.Gap) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason)) })
+	var broken, rows []string
+	for _, group := range runs(gaps, func(g lang.Gap) string { return g.Path + ":" + g.Reason }) {
+		var lines []int
+		for _, gap := range group {
+			lines = append(lines, gap.Line)
+		}
+		if place := Printable(group[0].Path) + ":" + ranges(lines); group[0].Broken {
+			broken = append(broken, place+"  "+s.paint(yellow, group[0].Reason))
+		} else {
+			rows = append(rows, place+"  "+s.paint(faint, group[0].Reason))
+		}
+	}
+	printList(s, "Changed code that was not judged", append(broken, rows...))
+}
+
+func printList(s Screen, title string, rows []string) {
+	if len(rows) == 0 {
+		return
+	}
+	s.linef("%s\n", s.paint(bold, title))
+	for _, row := range rows[:min(len(rows), mostListed)] {
+		s.linef("%s", row)
+	}
+	if more := len(rows) - mostListed; more > 0 {
+		s.linef("%s", s.paint(faint, fmt.Sprintf("and %d more, which --json lists", more)))
+	}
+	s.linef("")
+}
+
+// Percent rounds down, so that no score shows as 100, or as meeting a gate, unless it does.
+func Percent(score float64) string { return fmt.Sprintf("%g%%", math.Floor(score*10+1e-9)/10) }
+
+func (r *Report) printScore(s Screen) {
+	pending := len(r.With(score.Pending))
+	switch {
+	case r.Score != nil && pending > 0:
+		s.linef("%s: the tests caught %d of %s judged so far.", s.paint(bold, "Partial score "+Percent(*r.Score)), r.Caught, count(r.Injected, "bug"))
+	case r.Score != nil:
+		s.linef("%s: the tests caught %d of %s.", s.paint(bold, "Score "+Percent(*r.Score)), r.Caught, count(r.Injected, "bug"))
+	case r.Hint != "":
+		s.linef("%s", Printable(r.Hint))
+	case pending == 0:
+		s.linef("No score: the change has no line that a bug could be put into.")
+	}
+	var notes []string
+	if pending > 0 {
+		s.linef("%s", s.paint(yellow, fmt.Sprintf("No verdict on %s: %s.", count(pending, "bug"), r.Stopped)))
+	}
+	if judged := len(r.Mutants) - len(r.With(score.Ignored)); judged < r.Found {
+		notes = append(notes, fmt.Sprintf("They are a sample of %d.", r.Found))
+	}
+	if ignored := len(r.With(score.Ignored)); ignored > 0 {
+		notes = append(notes, fmt.Sprintf("Filters left out %d.", ignored))
+	}
+	if tests := r.Baseline.Passed + r.Baseline.Skipped + len(r.ExcusedTests); r.Baseline.Whole {
+		notes = append(notes, fmt.Sprintf("Ran the whole suite of %s, in %.1f s.", count(tests, "test"), r.Seconds))
+	} else if tests > 0 {
+		notes = append(notes, fmt.Sprintf("Ran %s, not the whole suite, in %.1f s.", count(tests, "test"), r.Seconds))
+	}
+	if len(notes) > 0 {
+		s.linef("%s", s.paint(faint, strings.Join(notes, " ")))
+	}
+	if len(r.Survivors) > 0 {
+		s.linef("%s", s.paint(faint, "`diffcatch show ID` or `diffcatch show PATH:LINE` prints a bug as a patch, with the tests that reach it."))
+	}
+}

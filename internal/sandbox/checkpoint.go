@@ -1,0 +1,139 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// derivedFolder holds compiled forms that check themselves against their sources. It is kept between runs.
+const derivedFolder = "__pycache__"
+
+// Checkpoint is the state of a box's files at one moment.
+type Checkpoint struct{ entries map[string]entry }
+
+// names lists each folder before what is in it.
+func (c *Checkpoint) names() []string { return slices.Sorted(maps.Keys(c.entries)) }
+
+// Checkpoint records the files as they are now, so that a waiting process can be given them back.
+func (b *Box) Checkpoint() (*Checkpoint, error) {
+	if !b.watcher.changed() && b.current != nil {
+		return b.current, nil
+	}
+	saved, err := os.MkdirTemp(b.Private, "checkpoint")
+	if err != nil {
+		return nil, err
+	}
+	checkpoint := &Checkpoint{map[string]entry{}}
+	err = b.walk(func(name string, found entry) error {
+		if known := b.Pristine.entries[name]; known.matches(found) || b.overlay.covers(name) {
+			found = known
+		} else if found.mode.IsRegular() {
+			kept := filepath.Join(saved, fmt.Sprint(len(checkpoint.entries)))
+			if err := found.create(kept); err != nil {
+				return err
+			}
+			found.origin = kept
+		}
+		checkpoint.entries[name] = found
+		return nil
+	})
+	b.current = checkpoint
+	b.watch()
+	return checkpoint, err
+}
+
+// Restore undoes all that was done to the files since a checkpoint, then gives some files of the repository
+// other content. No process may be at work in the box.
+func (b *Box) Restore(checkpoint *Checkpoint, contents map[string][]byte) error {
+	disturbed := b.watcher.changed() || b.current != checkpoint
+	if disturbed {
+		b.current = nil
+		if err := b.revert(checkpoint); err != nil {
+			return fmt.Errorf("resetting the scratch copy: %w", err)
+		}
+		b.current = checkpoint
+		b.watch()
+	}
+	err := b.overlay.lay(b, contents, disturbed)
+	b.watcher.changed()
+	return err
+}
+
+func (b *Box) revert(checkpoint *Checkpoint) error {
+	intact := map[string]bool{}
+	err := b.walk(func(name string, found entry) error {
+		wanted, known := checkpoint.entries[name]
+		path := filepath.Join(b.tree, name)
+		switch {
+		case known && (wanted.matches(found) || b.overlay.covers(name) && found.mode.IsRegular()):
+			intact[name] = true
+			return nil
+		case wanted.mode.IsDir() && found.mode.IsDir():
+			intact[name] = true
+			return os.Chmod(path, wanted.mode.Perm()|0o700)
+		case known && wanted.mode.IsRegular() && found.mode.IsRegular():
+			return errors.Join(dropDerived(path), os.Chmod(path, 0o600))
+		}
+		if err := errors.Join(dropDerived(path), removeTree(path)); err != nil || !found.mode.IsDir() {
+			return err
+		}
+		return fs.SkipDir
+	})
+	for _, name := range checkpoint.names() {
+		if err == nil && !intact[name] && !isDerived(name) {
+			err = checkpoint.entries[name].create(filepath.Join(b.tree, name))
+		}
+	}
+	return err
+}
+
+// walk visits every entry of the tree but the derived ones.
+func (b *Box) walk(visit func(name string, found entry) error) error {
+	return filepath.WalkDir(b.tree, func(path string, at fs.DirEntry, err error) error {
+		if err != nil || path == b.tree {
+			return err
+		}
+		if at.Name() == derivedFolder && at.IsDir() {
+			return fs.SkipDir
+		}
+		found, err := describe(path)
+		if err != nil {
+			return err
+		}
+		return visit(path[len(b.tree)+1:], found)
+	})
+}
+
+func (b *Box) watch() {
+	b.watcher.add(b.tree)
+	for name, e := range b.current.entries {
+		if e.mode.IsDir() && !isDerived(name) {
+			b.watcher.add(filepath.Join(b.tree, name))
+		}
+	}
+}
+
+func isDerived(name string) bool { return strings.Contains(name+"/", "/"+derivedFolder+"/") }
+
+// dropDerived removes the compiled forms of a file. They know their source only by its size and its time in
+// seconds, which a test that writes the file anew in each run can repeat.
+func dropDerived(path string) error {
+	folder := filepath.Join(filepath.Dir(path), derivedFolder)
+	if info, err := os.Lstat(folder); err != nil || !info.IsDir() {
+		return nil //nolint:nilerr // There is nothing to drop.
+	}
+	entries, err := os.ReadDir(folder)
+	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	for _, derived := range entries {
+		if strings.HasPrefix(derived.Name(), stem+".") {
+			err = errors.Join(err, os.Remove(filepath.Join(folder, derived.Name())))
+		}
+	}
+	return err
+}

@@ -1,0 +1,39 @@
+package sandbox
+
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const memoryCheckInterval = 250 * time.Millisecond
+
+// adoptOrphans does nothing: macOS hands every orphan to launchd.
+func adoptOrphans() error { return nil }
+
+func children(pid int) []relative {
+	ps := exec.Command("/bin/ps", "-axo", "pid=,ppid=,rss=")
+	table, _ := ps.Output()
+	var found []relative
+	for line := range strings.Lines(string(table)) {
+		var r relative
+		var parent int
+		if _, err := fmt.Sscan(line, &r.pid, &parent, &r.resident); err == nil && parent == pid && r.pid != ps.Process.Pid {
+			r.resident <<= 10
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+// Starved is how long a process has been kept waiting for a core, which macOS does not tell.
+func Starved(int) time.Duration { return 0 }
+
+// TotalMemory is the machine's memory in bytes.
+func TotalMemory() int64 {
+	total, _ := unix.SysctlUint64("hw.memsize")
+	return int64(total)
+}

@@ -1,0 +1,62 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const memoryCheckInterval = 50 * time.Millisecond
+
+// adoptOrphans makes daemons stay this process's descendants when their parents exit.
+func adoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
+
+func children(pid int) []relative {
+	var found []relative
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
+	for _, list := range lists {
+		for _, child := range numbersIn(list) {
+			r := relative{pid: int(child)}
+			// Pages that are backed by files can be dropped, and do not count.
+			if pages := numbersIn(fmt.Sprintf("/proc/%d/statm", child)); len(pages) > 2 {
+				r.resident = (pages[1] - pages[2]) * int64(os.Getpagesize())
+			}
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+// Starved is how long a process has so far been ready to run but kept waiting for a core.
+func Starved(pid int) time.Duration {
+	if times := numbersIn(fmt.Sprintf("/proc/%d/schedstat", pid)); len(times) > 1 {
+		return time.Duration(times[1])
+	}
+	return 0
+}
+
+func numbersIn(file string) []int64 {
+	content, _ := os.ReadFile(file)
+	var numbers []int64
+	for field := range strings.FieldsSeq(string(content)) {
+		number, _ := strconv.ParseInt(field, 10, 64)
+		numbers = append(numbers, number)
+	}
+	return numbers
+}
+
+// TotalMemory is the machine's memory in bytes, or the container's share if that is less.
+func TotalMemory() int64 {
+	var info unix.Sysinfo_t
+	_ = unix.Sysinfo(&info)
+	total := int64(info.Totalram) * int64(info.Unit)
+	if limit := numbersIn("/sys/fs/cgroup/memory.max"); len(limit) == 1 && limit[0] > 0 {
+		return min(total, limit[0])
+	}
+	return total
+}

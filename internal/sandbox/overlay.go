@@ -1,0 +1,52 @@
+package sandbox
+
+import (
+	"bytes"
+	"errors"
+	"hash/maphash"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// overlay tracks the files whose content a worker chooses: those with probes or a mutant in them.
+type overlay struct {
+	laid map[string][]byte
+	// stamps gives each content a time of its own, a whole second apart, so that no compiler takes one for another.
+	stamps map[uint64]time.Time
+	seed   maphash.Seed
+}
+
+func (o *overlay) covers(name string) bool {
+	_, ok := o.laid[name]
+	return ok
+}
+
+func (o *overlay) lay(b *Box, contents map[string][]byte, disturbed bool) error {
+	if o.laid == nil {
+		o.laid, o.stamps, o.seed = map[string][]byte{}, map[uint64]time.Time{}, maphash.MakeSeed()
+	}
+	for file, content := range contents {
+		path := filepath.Join(b.Repo, file)
+		name := path[len(b.tree)+1:]
+		if !disturbed && o.covers(name) && bytes.Equal(o.laid[name], content) {
+			continue
+		}
+		if !o.covers(name) {
+			if err := dropDerived(path); err != nil {
+				return err
+			}
+		}
+		sum := maphash.Bytes(o.seed, content)
+		if _, known := o.stamps[sum]; !known {
+			o.stamps[sum] = b.scratch.opened.Add(-time.Duration(len(o.stamps)) * time.Second)
+		}
+		// Writing a new file is many times faster than truncating one, which ext4 flushes on closing.
+		if err := errors.Join(os.Remove(path), os.WriteFile(path, content, b.Pristine.entries[name].mode),
+			os.Chtimes(path, o.stamps[sum], o.stamps[sum])); err != nil {
+			return err
+		}
+		o.laid[name] = content
+	}
+	return nil
+}

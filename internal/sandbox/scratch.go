@@ -1,0 +1,132 @@
+// Package sandbox makes scratch copies of a repository and runs the user's code in them, confined and capped.
+// It is the only starter of that code.
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/diffcatch/diffcatch/internal/change"
+)
+
+// Policy says what the user's code may do.
+type Policy struct {
+	// Unconfined lifts the limit on where it may write. The other limits stay.
+	Unconfined bool
+	// AllowWrite lists absolute paths that it may write to, besides its copy and the temp and cache folders.
+	AllowWrite []string
+	// Memory caps the resident bytes of one process tree.
+	Memory int64
+}
+
+// Scratch is one run's folder of copies. It is removed even if diffcatch is killed.
+type Scratch struct {
+	dir      string
+	snapshot change.Snapshot
+	policy   Policy
+	writable []string
+	lock     *os.File
+	janitor  *janitor
+	boxes    atomic.Int32
+	opened   time.Time
+}
+
+// Open claims a scratch folder for copies of snapshot.
+func Open(snapshot change.Snapshot, policy Policy) (*Scratch, error) {
+	s := &Scratch{snapshot: snapshot, policy: policy, opened: time.Now()}
+	if !policy.Unconfined {
+		if err := confinementAvailable(); err != nil {
+			return nil, err
+		}
+	}
+	err := s.claim(scratchParent(snapshot.Root))
+	if err != nil {
+		return nil, fmt.Errorf("making a scratch folder: %w", err)
+	}
+	s.writable = writablePaths(snapshot.Repository, policy.AllowWrite)
+	if s.janitor, err = startJanitor(s.dir, s.lock); err != nil {
+		return nil, errors.Join(err, os.Remove(s.dir), s.lock.Close())
+	}
+	return s, nil
+}
+
+// Close removes the folder. Every process in it must have been stopped.
+func (s *Scratch) Close() error {
+	err := removeTree(s.dir)
+	s.janitor.dismiss()
+	return errors.Join(err, s.lock.Close())
+}
+
+// scratchParent is the temp folder, unless that lies in the repository or leaves no room for a socket's path.
+func scratchParent(repository string) string {
+	const longest = 64
+	dir, err := filepath.EvalSymlinks(os.TempDir())
+	if err != nil || !filepath.IsAbs(dir) || len(dir) > longest || inside(dir, repository) {
+		dir, _ = filepath.EvalSymlinks("/tmp")
+	}
+	return dir
+}
+
+// claim takes the first numbered folder that no live run has locked. A run that a power cut ended thus has its
+// files, and the databases named after them, replaced by the next.
+func (s *Scratch) claim(parent string) error {
+	for slot := 0; ; slot++ {
+		dir := filepath.Join(parent, fmt.Sprintf("diffcatch-%d-%d", os.Getuid(), slot))
+		if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		lock, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NOFOLLOW, 0)
+		if err != nil {
+			continue
+		}
+		if !lockOwn(lock) {
+			_ = lock.Close()
+			continue
+		}
+		s.dir, s.lock = dir, lock
+		stale, err := lock.Readdirnames(-1)
+		for _, name := range stale {
+			err = errors.Join(err, removeTree(filepath.Join(dir, name)))
+		}
+		return err
+	}
+}
+
+func lockOwn(folder *os.File) bool {
+	if syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
+		return false
+	}
+	opened, err := folder.Stat()
+	if err != nil {
+		return false
+	}
+	// Its last holder may have removed it between our opening and locking it.
+	named, err := os.Lstat(folder.Name())
+	return err == nil && os.SameFile(opened, named) && int(opened.Sys().(*syscall.Stat_t).Uid) == os.Getuid()
+}
+
+// removeTree also removes folders that a test made read-only.
+func removeTree(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(path)
+}
+
+// inside reports whether the absolute path is folder or lies under it.
+func inside(path, folder string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}

@@ -1,0 +1,12 @@
+package sandbox
+
+// watcher has no cheap way to tell on macOS that a tree is untouched, so it never says so.
+type watcher struct{}
+
+func newWatcher() *watcher { return &watcher{} }
+
+func (*watcher) add(string) {}
+
+func (*watcher) changed() bool { return true }
+
+func (*watcher) close() {}

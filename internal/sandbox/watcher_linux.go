@@ -1,0 +1,49 @@
+package sandbox
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"golang.org/x/sys/unix"
+)
+
+// watcher tells whether a tree was written to, so that a run that wrote nothing costs no walk. It reads inotify
+// directly because it needs every event up to this moment, which libraries that forward them cannot promise.
+type watcher struct {
+	fd int
+	// blind is set once the system refuses a watch. The tree then always counts as changed.
+	blind bool
+}
+
+func newWatcher() *watcher {
+	fd, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
+	return &watcher{fd: fd, blind: err != nil}
+}
+
+func (w *watcher) add(folder string) {
+	if !w.blind {
+		_, err := unix.InotifyAddWatch(w.fd, folder,
+			unix.IN_MODIFY|unix.IN_ATTRIB|unix.IN_CLOSE_WRITE|unix.IN_CREATE|unix.IN_DELETE|unix.IN_MOVE|unix.IN_EXCL_UNLINK)
+		w.blind = err != nil
+	}
+}
+
+// changed reports whether anything happened since the last call.
+func (w *watcher) changed() bool {
+	changed := w.blind
+	var buffer [16 << 10]byte
+	for {
+		n, err := unix.Read(w.fd, buffer[:])
+		if err != nil {
+			return changed
+		}
+		for events := buffer[:n]; len(events) > 0; {
+			end := unix.SizeofInotifyEvent + int(binary.NativeEndian.Uint32(events[12:]))
+			changed = changed || string(bytes.TrimRight(events[unix.SizeofInotifyEvent:end], "\x00")) != derivedFolder
+			events = events[end:]
+		}
+	}
+}
+
+// close does not wait, because the kernel takes milliseconds to retire the watches.
+func (w *watcher) close() { go unix.Close(w.fd) } //nolint:errcheck // Nothing can be done about a failure.

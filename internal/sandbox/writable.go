@@ -1,0 +1,61 @@
+package sandbox
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/diffcatch/diffcatch/internal/change"
+)
+
+var devices = []string{
+	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts",
+	"/dev/dri", "/dev/kfd", "/dev/nvidia*", "/dev/fd",
+}
+
+// writablePaths lists where the user's code may write, its own copy aside.
+func writablePaths(repository change.Repository, allowed []string) []string {
+	protected := []string{repository.Root, repository.GitDir, repository.CommonDir}
+	shared := []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"}
+	if cache, err := os.UserCacheDir(); err == nil {
+		shared = append(shared, cache)
+	}
+	var paths []string
+	for _, pattern := range devices {
+		found, _ := filepath.Glob(pattern)
+		paths = append(paths, found...)
+	}
+	for _, folder := range append(shared, allowed...) {
+		resolved, err := filepath.EvalSymlinks(folder)
+		switch {
+		case err != nil:
+		case slices.Contains(allowed, folder) && inside(resolved, repository.Root):
+			paths = append(paths, resolved)
+		default:
+			paths = append(paths, without(resolved, protected)...)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// without covers path but not the protected folders. A right on a folder holds for all that is under it,
+// so a folder above a protected one is replaced by its other entries.
+func without(path string, protected []string) []string {
+	if slices.ContainsFunc(protected, func(folder string) bool { return inside(path, folder) }) {
+		return nil
+	}
+	if !slices.ContainsFunc(protected, func(folder string) bool { return inside(folder, path) }) {
+		return []string{path}
+	}
+	var paths []string
+	entries, _ := os.ReadDir(path)
+	for _, entry := range entries {
+		// A link would pass the right on to its target, which may be the repository.
+		if entry.Type()&^fs.ModeDir == 0 {
+			paths = append(paths, without(filepath.Join(path, entry.Name()), protected)...)
+		}
+	}
+	return paths
+}

@@ -1,0 +1,184 @@
+package score
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/problem"
+)
+
+// soloRepeats is how often a failing test that reaches the change is run again before the run is refused.
+const soloRepeats = 4
+
+// examineFailures sorts the tests that failed in the survey: they are broken, or flaky, or the survey upset them.
+func (r *run) examineFailures(ctx context.Context, worker lang.Worker, found lang.Surveyed) error {
+	var failed []*test
+	r.locked(func() {
+		failed = slices.DeleteFunc(slices.Clone(r.suite), func(t *test) bool { return t.result != lang.Failed })
+	})
+	var broken, passAlone []*test
+	var err error
+	if found.Abnormal == "" {
+		if broken, passAlone, err = r.runAlone(ctx, worker, failed); err != nil {
+			return err
+		}
+	}
+	if len(passAlone) > 0 || found.Abnormal != "" {
+		if broken, err = r.compareWithPlainRun(ctx, worker, passAlone, found.Abnormal != ""); err != nil {
+			return err
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, t := range broken {
+		t.excused = &Excused{Name: t.Name, Message: summary(t.message)}
+	}
+	if reaching := slices.DeleteFunc(broken, func(t *test) bool { return !r.reachesChange(t) }); len(reaching) > 0 && !r.IgnoreFailing {
+		return r.failure("a test that reaches the change already fails, so no verdict could be trusted", reaching,
+			"Make it pass, or go on without it with --ignore-failing.")
+	}
+	return nil
+}
+
+// runAlone runs failed tests again with no shortcut and no probe. It excuses those whose results vary.
+func (r *run) runAlone(ctx context.Context, worker lang.Worker, failed []*test) (broken, passAlone []*test, err error) {
+	passes, failures := map[*test]int{}, map[*test]int{}
+	for round, open := 0, slices.Clone(failed); round < soloRepeats && len(open) > 0; round++ {
+		seen, _, err := observe(ctx, worker, lang.Survey{Tests: neutral(open), Plain: true})
+		if err != nil {
+			return nil, nil, err
+		}
+		r.locked(func() {
+			for _, t := range open {
+				again, ran := find(seen, t)
+				// A file that loads is not reported on.
+				if ran && again.Result == lang.Failed {
+					failures[t]++
+					t.message = again.Message
+				} else {
+					passes[t]++
+				}
+			}
+			open = slices.DeleteFunc(open, func(t *test) bool { return failures[t] > 0 && (passes[t] > 0 || !r.reachesChange(t)) })
+		})
+	}
+	r.locked(func() {
+		for _, t := range failed {
+			switch {
+			case passes[t] == 0:
+				broken = append(broken, t)
+			case failures[t] == 0:
+				passAlone = append(passAlone, t)
+			default:
+				t.excused = &Excused{Name: t.Name, Message: summary(t.message), Flaky: true}
+			}
+		}
+	})
+	return broken, passAlone, nil
+}
+
+// compareWithPlainRun runs the suite as the user would, and returns the tests that fail there too.
+func (r *run) compareWithPlainRun(ctx context.Context, worker lang.Worker, passAlone []*test, crashed bool) (broken []*test, err error) {
+	plain, found, err := observe(ctx, worker, lang.Survey{Plain: true})
+	if err != nil {
+		return nil, err
+	}
+	if found.Abnormal != "" {
+		return nil, problem.New(withSandboxHint("Make the test command work in the project's folder, or name another with --pytest.", found.Abnormal),
+			"the tests could not be run, even without a mutant").With(found.Abnormal)
+	}
+	var probed []lang.Observation
+	if !crashed {
+		if probed, _, err = observe(ctx, worker, lang.Survey{Tests: neutral(passAlone)}); err != nil {
+			return nil, err
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.blind, r.suite = crashed, nil
+	for _, t := range passAlone {
+		inSuite, _ := find(plain, t)
+		if alone, ran := find(probed, t); inSuite.Result == lang.Failed {
+			continue
+		} else if ran && alone.Result == lang.Passed {
+			t.excused = &Excused{Name: t.Name, Message: summary(t.message), Flaky: true}
+		} else {
+			r.blind = true
+		}
+	}
+	for _, seen := range plain {
+		t := r.test(seen.Test)
+		passedBefore := t.result == lang.Passed
+		r.suite = append(r.suite, r.record(seen))
+		if seen.Result == lang.Failed && passedBefore && !r.blind {
+			t.excused = &Excused{Name: t.Name, Message: summary(t.message), Flaky: true}
+		} else if seen.Result == lang.Failed && t.excused == nil {
+			broken = append(broken, t)
+		}
+	}
+	return broken, nil
+}
+
+func observe(ctx context.Context, worker lang.Worker, survey lang.Survey) (seen []lang.Observation, found lang.Surveyed, err error) {
+	survey.Observe = func(o lang.Observation) bool {
+		seen = append(seen, o)
+		return true
+	}
+	found, err = worker.Survey(ctx, survey)
+	return seen, found, err
+}
+
+func find(seen []lang.Observation, t *test) (lang.Observation, bool) {
+	if at := slices.IndexFunc(seen, func(o lang.Observation) bool { return o.Test.Key == t.Key }); at >= 0 {
+		return seen[at], true
+	}
+	return lang.Observation{}, false
+}
+
+// reachesChange reports whether a test ran changed code, failed inside a changed file, or names a changed constant.
+func (r *run) reachesChange(t *test) bool {
+	for file := range r.plan.Sources {
+		if regexp.MustCompile(`(^|[\s"/])` + regexp.QuoteMeta(path.Base(strings.ToValidUTF8(file, ""))) + `[":]`).MatchString(t.message) {
+			return true
+		}
+	}
+	content, _ := r.plan.Project.Snapshot.Read(t.File)
+	words := strings.FieldsFunc(string(content), func(c rune) bool {
+		return c < 0x80 && c != '_' && !('0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z')
+	})
+	return slices.ContainsFunc(r.suspects, func(s *suspect) bool {
+		name := s.Symbol[strings.LastIndex(s.Symbol, ".")+1:]
+		return slices.Contains(s.executedBy, t) || s.executedOutside && slices.Contains(words, name)
+	})
+}
+
+func (r *run) failure(cause string, tests []*test, fix string) error {
+	const mostShown = 5
+	var detail []string
+	for _, t := range tests[:min(len(tests), mostShown)] {
+		detail = append(detail, t.Name+": "+summary(t.message))
+	}
+	if more := len(tests) - mostShown; more > 0 {
+		detail = append(detail, fmt.Sprintf("and %d more", more))
+	}
+	return problem.New(withSandboxHint(fix, tests[0].message), "%s", cause).With(strings.Join(detail, "\n"))
+}
+
+func withSandboxHint(fix, output string) string {
+	if strings.Contains(output, "Permission denied") || strings.Contains(output, "Operation not permitted") {
+		return fix + " Tests may write only to their copy of the repository and to temp and cache folders; --allow-write DIR adds one."
+	}
+	return fix
+}
+
+// summary keeps the first lines of a failure message.
+func summary(message string) string {
+	const mostLines = 6
+	lines := strings.SplitN(strings.TrimSpace(message), "\n", mostLines+1)
+	return strings.Join(lines[:min(len(lines), mostLines)], "\n")
+}

@@ -1,0 +1,76 @@
+package score
+
+import (
+	"context"
+	"time"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+)
+
+// nearAllowance is the least time that is spent on tests that merely stand near the change's own.
+const nearAllowance = 150 * time.Millisecond
+
+// tryNearTests surveys the tests nearest the change and tries the mutants on them. Often that catches every one,
+// and the rest of the suite is never collected. It reports whether those tests ran and passed.
+func (r *run) tryNearTests(ctx context.Context) (allPassed bool, err error) {
+	hints := r.plan.hints()
+	if len(hints.files) == 0 {
+		return false, nil
+	}
+	r.stage("Running the tests nearest the change")
+	warmUp := func(ctx context.Context, worker lang.Worker) error {
+		_, err := worker.List(ctx, hints.paths())
+		return err
+	}
+	err = r.huntDuring(ctx, warmUp, func(ctx context.Context, worker lang.Worker) (err error) {
+		allPassed, err = r.surveyNear(ctx, worker, hints)
+		return err
+	})
+	return allPassed, err
+}
+
+func (r *run) surveyNear(ctx context.Context, worker lang.Worker, hints hints) (allPassed bool, err error) {
+	started := time.Now()
+	listed, err := worker.List(ctx, hints.paths())
+	r.locked(func() { r.loading = time.Since(started) })
+	if err != nil || len(listed) == 0 {
+		return false, err
+	}
+	ordered, own := hints.nearestFirst(listed)
+	if !hints.own {
+		own = 0
+	}
+	bounded, stop := context.WithCancel(ctx)
+	defer stop()
+	var ran []*test
+	failed := false
+	found, err := worker.Survey(bounded, lang.Survey{Tests: ordered, Observe: func(seen lang.Observation) (more bool) {
+		r.locked(func() {
+			t := r.record(seen)
+			failed = failed || seen.Result == lang.Failed
+			if seen.Duration > 0 {
+				t.own, ran = len(ran) < own, append(ran, t)
+			}
+			// The first test pays for the fixtures, so the clock starts no earlier than its end.
+			if len(ran) == max(own, 1) {
+				time.AfterFunc(max(nearAllowance, r.elapsed/4), stop)
+			}
+			more = len(ran) < own || len(r.alive()) > 0
+		})
+		return more
+	}})
+	if ctx.Err() != nil || err != nil && bounded.Err() == nil {
+		return false, err
+	}
+	r.locked(func() {
+		r.recordOutside(found)
+		for _, s := range r.suspects {
+			for _, t := range ran {
+				if s.infectedOutside {
+					s.addLead(t)
+				}
+			}
+		}
+	})
+	return !failed && found.Abnormal == "", nil
+}

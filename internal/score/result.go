@@ -1,0 +1,84 @@
+package score
+
+import (
+	"github.com/diffcatch/diffcatch/internal/mutant"
+)
+
+// Status is what became of a mutant.
+type Status string
+
+// The first four make up the score.
+const (
+	Killed    Status = "killed"
+	Timeout   Status = "timeout"
+	Survived  Status = "survived"
+	Unreached Status = "unreached"
+	Invalid   Status = "invalid"
+	Ignored   Status = "ignored"
+	Error     Status = "error"
+	Pending   Status = "pending"
+)
+
+// Caught reports whether the tests noticed the mutant.
+func (s Status) Caught() bool { return s == Killed || s == Timeout }
+
+// Missed reports whether the tests let the mutant through.
+func (s Status) Missed() bool { return s == Survived || s == Unreached }
+
+// Route is how a mutant got into the tested code.
+type Route int
+
+// The routes, as counted in a report.
+const (
+	NotRun Route = iota
+	InMemory
+	FromDisk
+)
+
+// Verdict is a mutant with what was found out about it.
+type Verdict struct {
+	mutant.Mutant
+	Status Status
+	// Evidence says how the status is known.
+	Evidence string
+	// Provisional is set on a pending mutant that has survived the tests tried so far.
+	Provisional bool
+	KilledBy    string
+	// ReachedBy names the tests that were seen to run the mutated code.
+	ReachedBy []string
+	Route     Route
+}
+
+// Excused is a test whose result does not count, because it fails without any mutant.
+type Excused struct {
+	Name    string `json:"name"`
+	Message string `json:"message"`
+	// Flaky is set if the test was also seen to pass.
+	Flaky bool `json:"flaky"`
+}
+
+// Baseline counts the tests that ran on unmutated code.
+type Baseline struct {
+	Passed  int `json:"passed"`
+	Skipped int `json:"skipped"`
+	// Whole is set if that was the whole suite.
+	Whole bool `json:"whole_suite"`
+}
+
+// Result is the outcome of scoring a plan.
+type Result struct {
+	// Verdicts has one entry for each of the plan's mutants, in the same order.
+	Verdicts []Verdict
+	Baseline Baseline
+	Excused  []Excused
+}
+
+// Progress is told how a run is going. Calls never overlap.
+type Progress interface {
+	// Stage names the work that has just begun.
+	Stage(name string)
+	// Advance gives how many of the steps of the current stage are done.
+	Advance(done, total int)
+	// Survivor is called once for each mutant that the tests tried so far have missed.
+	Survivor(m mutant.Mutant)
+}

@@ -1,0 +1,79 @@
+package score
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/diffcatch/diffcatch/internal/sandbox"
+)
+
+// Options tune a run.
+type Options struct {
+	Jobs int
+	// NoSelect runs every mutant from disk, in a fresh process, against the whole suite.
+	NoSelect bool
+	// WholeSuite runs the whole suite once, even if fewer tests catch every mutant.
+	WholeSuite bool
+	// IgnoreFailing goes on without failing tests, even those that reach the change.
+	IgnoreFailing bool
+	Sandbox       sandbox.Policy
+	Progress      Progress
+	// Trace, if set, is given a line for each run of tests.
+	Trace func(line string)
+}
+
+// run is one scoring of a plan.
+type run struct {
+	Options
+	*ledger
+	plan *Plan
+	crew *crew
+	// controls maps a route and its tests to the *control that they gave.
+	controls sync.Map
+}
+
+// Run judges a plan's mutants. If ctx ends first, it returns what it has, with the rest pending.
+func Run(ctx context.Context, plan *Plan, options Options) (_ *Result, err error) {
+	r := &run{Options: options, plan: plan, ledger: newLedger(plan.Mutants, options.Progress)}
+	if len(r.suspects) == 0 && !(options.WholeSuite && len(plan.Sources)+len(plan.changedTests) > 0) {
+		return r.result(), nil
+	}
+	runner, err := plan.Codebase.Runner(ctx, plan.targets())
+	if err != nil {
+		return nil, err
+	}
+	scratch, err := sandbox.Open(plan.Project.Snapshot, options.Sandbox)
+	if err != nil {
+		return nil, err
+	}
+	r.crew = newCrew(scratch, runner, max(1, min(options.Jobs, len(r.suspects))), options.Trace)
+	defer func() {
+		r.crew.dismiss()
+		err = errors.Join(err, scratch.Close())
+	}()
+	if err := r.judge(ctx); err != nil && ctx.Err() == nil {
+		return nil, err
+	}
+	return r.result(), nil
+}
+
+// judge goes from cheap to dear, and stops as soon as no mutant is left alive.
+func (r *run) judge(ctx context.Context) error {
+	if !r.NoSelect {
+		allPassed, err := r.tryNearTests(ctx)
+		if err != nil || allPassed && r.allSettled() && !r.WholeSuite {
+			return err
+		}
+	}
+	if err := r.runBaseline(ctx); err != nil {
+		return err
+	}
+	// Finding a test to be flaky takes back its kills.
+	for r.reopenDoubtfulKills(); !r.allSettled(); r.reopenDoubtfulKills() {
+		if err := r.settleSurvivors(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
