@@ -47,6 +47,9 @@ func (p *Plan) hints() hints {
 		}
 		const namesakeWeight = 5
 		g.weight = len(g.Lines.Numbers)
+		if len(words) > 0 && mention.MatchString(path.Base(name)) {
+			g.weight += namesakeWeight * len(g.Lines.Numbers)
+		}
 		for source := range p.Sources {
 			if p.Codebase.TestFileFor(name, source) {
 				g.weight += namesakeWeight

@@ -142,7 +142,7 @@ func (r *run) tryWholeSuite(ctx context.Context, worker lang.Worker, s *suspect,
 func (r *run) proveFailure(ctx context.Context, worker lang.Worker, s *suspect, outcome lang.Outcome, fresh bool) (caught bool, err error) {
 	var failed *test
 	r.locked(func() {
-		if outcome.Test != nil && !r.test(*outcome.Test).needsContext {
+		if outcome.Test != nil && (fresh || !r.test(*outcome.Test).needsContext) {
 			failed = r.test(*outcome.Test)
 		}
 	})

@@ -35,6 +35,8 @@ type Runner struct {
 	slots []lang.Reach
 	// shapesDatabase holds the ids of mutants that were seen to take part in building a test database.
 	shapesDatabase sync.Map
+	// actsAtImport holds the ids of mutants that make a difference while the whole suite is collected.
+	actsAtImport sync.Map
 }
 
 type target struct {
@@ -124,8 +126,8 @@ func (r *Runner) plain() sources {
 	return all
 }
 
-func (r *Runner) noteMigration(set marks) {
+func (r *Runner) noteInfected(set marks, in *sync.Map) {
 	for _, id := range r.reach(set).Infected {
-		r.shapesDatabase.Store(id, true)
+		in.Store(id, true)
 	}
 }

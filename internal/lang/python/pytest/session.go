@@ -82,13 +82,20 @@ func (w *worker) startWithin(ctx context.Context, limit time.Duration) (*process
 	return p, err
 }
 
+func (w *worker) openSession(files []string) *session {
+	if at := slices.IndexFunc(w.sessions, func(s *session) bool { return s.covers(files) }); at >= 0 {
+		return w.sessions[at]
+	}
+	return nil
+}
+
 // session returns a session that has collected at least files.
 func (w *worker) session(ctx context.Context, files []string) (*session, error) {
 	if err := w.ready(ctx); err != nil {
 		return nil, err
 	}
-	if at := slices.IndexFunc(w.sessions, func(s *session) bool { return s.covers(files) }); at >= 0 {
-		return w.sessions[at], nil
+	if s := w.openSession(files); s != nil {
+		return s, nil
 	}
 	if len(w.sessions) == mostParts || len(files) > mostFilesInPart {
 		files = nil
@@ -97,7 +104,9 @@ func (w *worker) session(ctx context.Context, files []string) (*session, error) 
 	s := &session{scope: files, unloaded: collected.Unloaded}
 	if err == nil {
 		s.marks = append(w.readMarks(), w.root.marks...)
-		err = w.settle(ctx, s, p)
+		if err = w.settle(ctx, s, p); files == nil {
+			w.noteInfected(s.marks, &w.actsAtImport)
+		}
 	}
 	if s.process == nil {
 		p.close()

@@ -136,7 +136,7 @@ func (s *survey) advance(ctx context.Context, c command) error {
 		case "started":
 			s.running = e.Key
 		case "migrated":
-			s.worker.noteMigration(e.Marks)
+			s.worker.noteInfected(e.Marks, &s.worker.shapesDatabase)
 		case "ended":
 			took := time.Since(since)
 			if s.running, since = "", time.Now(); !s.observe(e, took) {

@@ -39,7 +39,9 @@ func (w *worker) Run(ctx context.Context, t lang.Trial) (lang.Outcome, error) {
 
 // sessionToSwapIn returns nil if the mutant has to be there before the project is imported.
 func (w *worker) sessionToSwapIn(ctx context.Context, t lang.Trial) (*session, error) {
-	if t.Fresh || w.unswappable[t.Mutant.ID] || !w.targets[w.byPath[t.Mutant.Path]].InFunction(t.Mutant) {
+	_, atImport := w.actsAtImport.Load(t.Mutant.ID)
+	if t.Fresh || w.unswappable[t.Mutant.ID] || atImport && w.openSession(scopeOf(t.Tests)) == nil ||
+		!w.targets[w.byPath[t.Mutant.Path]].InFunction(t.Mutant) {
 		return nil, w.ready(ctx)
 	}
 	s, err := w.session(ctx, scopeOf(t.Tests))

@@ -21,15 +21,16 @@ _MOST_NATIVE_CALLS = 1_000_000
 
 def run(suite: Suite, census: Census, command: Message) -> str:
     """Run the tests and digest the state that they leave. Exit instead of having any effect outside this process."""
+    _forget_temporary_names()
+    earlier_paths = len(effects.made_up_paths)
     own_folder = Path(tempfile.mkdtemp(dir=settings.PRIVATE))
     named_files = _unshare_open_files(own_folder)
     factory: Any = getattr(suite.session.config, "_tmp_path_factory", None)
     if factory:
         factory._basetemp = own_folder
-    earlier_paths = len(effects.made_up_paths)
 
     def veto(path: str) -> None:
-        if not (path + os.sep).startswith((f"{own_folder}{os.sep}", *effects.made_up_paths[earlier_paths:])):
+        if not path.startswith(tuple(effects.made_up_paths[earlier_paths:])):
             os._exit(0)
 
     effects.veto = veto
@@ -40,13 +41,18 @@ def run(suite: Suite, census: Census, command: Message) -> str:
     for folder in suite.tmp_paths:
         shutil.rmtree(folder, ignore_errors=True)
     left_files = [path for path in own_folder.iterdir() if not path.is_symlink()]
-    left_files += filter(Path.exists, map(Path, effects.made_up_paths[earlier_paths:]))
+    left_files += filter(Path.exists, map(Path, effects.made_up_paths[earlier_paths + 1 :]))
     written = any(os.fstat(fd).st_mtime for fd in named_files)
     if not watch.clear or left_files or written or not forking.is_safe():
         return ""
     del effects.made_up_paths[earlier_paths:]
-    tempfile._name_sequence = None  # type: ignore[attr-defined]
+    _forget_temporary_names()
     return census.digest()
+
+
+def _forget_temporary_names() -> None:
+    """Each process seeds its own generator of names, which is no state that a test could depend on."""
+    vars(tempfile).update(_name_sequence=None)
 
 
 def _unshare_open_files(folder: Path) -> list[int]:

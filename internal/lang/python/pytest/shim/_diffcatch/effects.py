@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # While set, this is told of each effect before it happens: of a write by its path, of any other by "".
 veto: Callable[[str], None] | None = None
-collecting = True
+outside_tests = True
 # The files and folders that the tempfile module made up a name for.
 made_up_paths: list[str] = []
 
@@ -55,8 +55,8 @@ def _opened(path: Any, _mode: object, flags: int) -> None:
     elif not isinstance(path, int) and fsdecode(path).endswith(_TARGET_NAMES):
         real = os.path.realpath(fsdecode(path))
         reader = sys._getframe(2).f_globals.get("__name__", "")
-        # Before the tests, linecache reads for warnings and doctests. Code made from what it reads has the probes.
-        incidental = "importlib._bootstrap" in reader or "_frozen_importlib" in reader or (reader == "tokenize" and collecting)
+        # Outside tests, linecache reads for warnings, doctests and reports. Code made from what it reads has the probes.
+        incidental = "importlib._bootstrap" in reader or "_frozen_importlib" in reader or (reader == "tokenize" and outside_tests)
         if real in settings.TARGETS and (veto or not incidental):
             _mark(marks.FIRST_TARGET + settings.TARGETS.index(real))
 

@@ -119,7 +119,6 @@ class _Chunk:
 class Census:
     def __init__(self) -> None:
         contextvars.copy_context()  # A thread has no context to count until one is asked for.
-        gc.unfreeze()
         objects = gc.get_objects()
         objects += _untracked(objects)
         kinds = set(map(type, objects))
@@ -133,7 +132,6 @@ class Census:
         self._old = set(map(id, objects))
         self._chunks = [_Chunk(changeable[at : at + _CHUNK], dict_kinds) for at in range(0, len(changeable), _CHUNK)]
         self._opaque = _of_kinds(changeable, {kind for kind in kinds if _nature(kind) == "opaque"})
-        gc.freeze()
 
     def digest(self) -> str:
         gc.collect()

@@ -51,7 +51,6 @@ def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtestloop(session: pytest.Session) -> bool:
-    effects.collecting = False
     _suite.index(session)
     databases.install()
     effects.note_native_clients()
@@ -62,7 +61,9 @@ def pytest_runtestloop(session: pytest.Session) -> bool:
             gc.set_threshold(*_thresholds)
     databases.marks_at_import = marks.peek()
     channel.send("done", unloaded=_suite.unloaded)
+    effects.outside_tests = False
     _server.serve()
+    effects.outside_tests = True
     return True
 
 

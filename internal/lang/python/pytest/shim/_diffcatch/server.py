@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import gc
 import os
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from _diffcatch import databases, effects, forking, loops, natives, redirect, shortcuts, swap
@@ -15,6 +16,18 @@ if TYPE_CHECKING:
     from _diffcatch.heap import Census
 
 _MOST_NATIVE_CALLS = 20_000
+
+
+@contextlib.contextmanager
+def _whole_heap() -> Iterator[None]:
+    """Old objects are otherwise kept from the collector, which would make each fork copy them all."""
+    enabled = gc.isenabled()
+    gc.disable()
+    gc.unfreeze()
+    yield
+    gc.freeze()
+    if enabled:
+        gc.enable()
 
 
 class Server:
@@ -58,10 +71,9 @@ class Server:
         channel.send("done", tests=self._suite.tests())
 
     def _prepare(self, command: Message) -> None:
-        gc.unfreeze()
-        self._swapper = swap.Swapper(command["functions"])
-        # Collecting would write to every old object, and make each fork copy the whole heap.
-        gc.freeze()
+        with _whole_heap():
+            shortcuts.forget_deselected(self._suite.session.config)
+            self._swapper = swap.Swapper(command["functions"])
         channel.send("done")
 
     def _run(self, command: Message) -> None:
@@ -87,7 +99,8 @@ class Server:
         from _diffcatch import branch, heap
 
         self._run_branch = branch.run
-        self._census = heap.Census()
+        with _whole_heap():
+            self._census = heap.Census()
         channel.send("done")
 
     def _branch(self, command: Message) -> None:

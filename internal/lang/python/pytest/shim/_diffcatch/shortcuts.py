@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import _imp
+import gc
 import sys
 from types import SimpleNamespace
 from typing import Any
 
 import pytest
 from _pytest.assertion import rewrite
+
+_MANY_TESTS = 2000
 
 
 def adjust_options(config: pytest.Config, args: list[str]) -> None:
@@ -51,6 +54,13 @@ def silence_progress(config: pytest.Config) -> None:
     for hook in (hooks.pytest_runtest_logstart, hooks.pytest_runtest_logreport, hooks.pytest_runtest_logfinish, hooks.pytest_warning_recorded):
         if any(implementation.plugin is reporter for implementation in hook.get_hookimpls()):
             hook._remove_plugin(reporter)
+
+
+def forget_deselected(config: pytest.Config) -> None:
+    """Thousands of deselected tests would make up most of the heap that each fork has to look through."""
+    stats = getattr(config.pluginmanager.get_plugin("terminalreporter"), "stats", {})
+    if len(stats.pop("deselected", ())) > _MANY_TESTS:
+        gc.collect()
 
 
 def skip_failure_diffs() -> None:

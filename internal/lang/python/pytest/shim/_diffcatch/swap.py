@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import __future__
 
+import contextlib
 import gc
 import io
 import os
@@ -51,17 +52,20 @@ def _encoding(target: int) -> str:
         return tokenize.detect_encoding(io.BytesIO(file.read(1024)).readline)[0]
 
 
-def compile_quietly(source: str | bytes, filename: str, flags: int = 0) -> CodeType:
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    """The project's filters may turn the compiler's warnings into errors."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return compile(source, filename, "exec", flags, dont_inherit=True)
+        yield
 
 
+@_quietly()
 def syntax_error(function: Message) -> str:
     source = a2b_base64(function["module"])
     try:
         # Only a whole file has the line that names its encoding. Any will do to check a part of one.
-        compile_quietly(source.decode("utf-8", "ignore") if function["name"] else source, "mutant")
+        compile(source.decode("utf-8", "ignore") if function["name"] else source, "mutant", "exec", dont_inherit=True)
     except (SyntaxError, ValueError) as error:
         return f"{getattr(error, 'lineno', 1)}: {getattr(error, 'msg', error)}"
     return ""
@@ -70,6 +74,7 @@ def syntax_error(function: Message) -> str:
 class Swapper:
     """Finds the live functions once, so that each fork has only to assign to them."""
 
+    @_quietly()
     def __init__(self, functions: list[Message]) -> None:
         self._live: dict[Place, list[tuple[Route, FunctionType]]] = defaultdict(list)
         self._encodings: dict[int, str] = {}
@@ -82,9 +87,7 @@ class Swapper:
             self._plain += self._replacements(function)
 
     def _match(self, target: int, live: list[FunctionType], places: list[Place]) -> None:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            module = SourceFileLoader("target", settings.TARGETS[target]).get_code("target")
+        module = SourceFileLoader("target", settings.TARGETS[target]).get_code("target")
         starts = {(code.co_firstlineno, code.co_name): code for _, code in reversed(list(_nested(module)))} if module else {}
         # Equality leaves out code that a decorator or an import hook has rewritten.
         known = {code: (place, route) for place in places if place[1:] in starts for route, code in _nested(starts[place[1:]])}
@@ -100,13 +103,14 @@ class Swapper:
         old = live[0][1].__code__
         try:
             source = a2b_base64(function["module"]).decode(self._encodings[place[0]])
-            module = compile_quietly(source, old.co_filename, old.co_flags & __future__.annotations.compiler_flag)
+            module = compile(source, old.co_filename, "exec", old.co_flags & __future__.annotations.compiler_flag, dont_inherit=True)
         except (SyntaxError, ValueError):
             return []
         outermost = _outermost(module, place)
         codes = dict(_nested(outermost)) if outermost else {}
         return [(f, codes[route]) for route, f in live if route in codes and codes[route].co_freevars == f.__code__.co_freevars]
 
+    @_quietly()
     def swap(self, mutated: Message | None) -> None:
         """Take the probes out, and put a mutated function in."""
         untouched = {f for _, f in self._live.get(_place(mutated), ())} if mutated else set()
