@@ -146,16 +146,14 @@ func (r *run) hunt(ctx context.Context, worker lang.Worker, s *suspect) error {
 		if outcome.Ending == lang.Overdue {
 			stalled = append(stalled, blamed)
 		} else if outcome.Ending != lang.Green {
-			if blamed != batch[0] || scopeDiffers(batch) {
-				outcome.Ending = lang.Green // It has yet to fail by itself.
-			}
-			if killed, err := r.prove(ctx, worker, s, []*test{blamed}, outcome, false); err != nil || killed {
+			alone := blamed == batch[0] && !slices.ContainsFunc(batch, func(t *test) bool { return t.File != blamed.File })
+			if killed, err := r.prove(ctx, worker, s, charge{tests: []*test{blamed}, seen: outcome, exact: alone}); err != nil || killed {
 				return err
 			}
 		}
 	}
 	for _, t := range stalled {
-		if killed, err := r.prove(ctx, worker, s, []*test{t}, lang.Outcome{}, false); err != nil || killed {
+		if killed, err := r.prove(ctx, worker, s, charge{tests: []*test{t}}); err != nil || killed {
 			return err
 		}
 	}
@@ -165,10 +163,6 @@ func (r *run) hunt(ctx context.Context, worker lang.Worker, s *suspect) error {
 		}
 	})
 	return nil
-}
-
-func scopeDiffers(batch []*test) bool {
-	return slices.ContainsFunc(batch, func(t *test) bool { return t.File != batch[0].File })
 }
 
 // noteLeads strikes off the leads that a trial got to, and returns the one to blame for its ending.

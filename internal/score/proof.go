@@ -63,10 +63,18 @@ func (r *run) try(ctx context.Context, worker lang.Worker, s *suspect, trial lan
 	return outcome, err
 }
 
-// prove declares a mutant caught if tests fail with it and pass without, by the same route, reliably. Nil tests
-// are the whole suite. An earlier failure of just those tests may be given as seen.
-func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, tests []*test, seen lang.Outcome, fresh bool) (caught bool, err error) {
-	contact := seen.Contact
+// charge is a failure that is yet to be proved the mutant's doing.
+type charge struct {
+	// tests are those to prove it on. Nil is the whole suite.
+	tests []*test
+	seen  lang.Outcome
+	// exact is set if seen came from running just those tests.
+	exact, fresh bool
+}
+
+// prove declares a mutant caught if the tests fail with it and pass without it, by the same route, reliably.
+func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, against charge) (caught bool, err error) {
+	tests, seen, contact, failures := against.tests, against.seen, against.seen.Contact, 1
 	r.locked(func() {
 		if contact = max(contact, r.contactOf(tests)); tests == nil {
 			contact = max(contact, r.contactOf(r.suite))
@@ -75,14 +83,15 @@ func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, tests [
 	if contact != lang.Private {
 		// What was seen may have been a collision with another worker.
 		defer r.crew.takeTurn(lang.Shared)()
-		seen = lang.Outcome{}
+		against.exact, failures = false, 0
 	}
-	trial := lang.Trial{Tests: neutral(tests), Fresh: fresh, Limit: r.limit}
+	trial := lang.Trial{Tests: neutral(tests), Fresh: against.fresh, Limit: r.limit}
 	again := func() bool {
 		seen, err = r.try(ctx, worker, s, trial)
+		failures++
 		return err == nil && seen.Ending != lang.Green
 	}
-	if seen.Ending == lang.Green && !again() {
+	if !against.exact && !again() {
 		return false, err
 	}
 	c, err := r.control(ctx, worker, s, trial, seen.Route, max(contact, seen.Contact))
@@ -95,7 +104,13 @@ func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, tests [
 	if (tooHasty || c.route != seen.Route) && (!again() || c.route != seen.Route) {
 		return false, err
 	}
-	for n, started := 1, time.Now(); c.varies && seen.Ending == lang.Red && worthRepeating(n, mutantRepeats, started); n++ {
+	most := 1
+	if c.varies {
+		most = mutantRepeats
+	} else if !seen.InMemory {
+		most = 2 // The import may have drawn on chance.
+	}
+	for started := time.Now(); seen.Ending == lang.Red && worthRepeating(failures, most, started); {
 		if !again() {
 			return false, err
 		}
@@ -105,7 +120,7 @@ func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, tests [
 }
 
 func worthRepeating(done, most int, started time.Time) bool {
-	return done < 2 || done < most && time.Since(started) < repeatsAllowance
+	return done < most && (done < 2 || time.Since(started) < repeatsAllowance)
 }
 
 func (r *run) convict(s *suspect, seen lang.Outcome, tests []*test) {

@@ -147,9 +147,9 @@ func (r *run) proveFailure(ctx context.Context, worker lang.Worker, s *suspect, 
 		}
 	})
 	if failed == nil {
-		return r.prove(ctx, worker, s, nil, outcome, fresh)
+		return r.prove(ctx, worker, s, charge{seen: outcome, exact: true, fresh: fresh})
 	}
-	if caught, err = r.prove(ctx, worker, s, []*test{failed}, lang.Outcome{}, fresh); err != nil || caught {
+	if caught, err = r.prove(ctx, worker, s, charge{tests: []*test{failed}, seen: outcome, fresh: fresh}); err != nil || caught {
 		r.locked(func() { s.provedInOrder = caught })
 		return caught, err
 	}
@@ -161,7 +161,7 @@ func (r *run) proveFailure(ctx context.Context, worker lang.Worker, s *suspect, 
 	if r.locked(func() { excused = failed.excused != nil }); err != nil || excused {
 		return false, err
 	}
-	return r.prove(ctx, worker, s, nil, outcome, fresh)
+	return r.prove(ctx, worker, s, charge{seen: outcome, exact: true, fresh: fresh})
 }
 
 // reopenDoubtfulKills takes back a kill whose test proved unreliable, or is not affected in its place in the suite.

@@ -38,7 +38,8 @@ func (t traced) Run(ctx context.Context, trial lang.Trial) (lang.Outcome, error)
 	}
 	outcome, err := t.Worker.Run(ctx, trial)
 	ending := [...]string{lang.Green: "green", lang.Red: "red", lang.Overdue: "overdue", lang.Endless: "endless"}[outcome.Ending]
-	t.note(started, "%-10s %-7s %s (%s) %s", subject, ending, describeTests(trial.Tests), outcome.Route, outcome.Detail)
+	contact := [...]string{lang.Unseen: ", started a program", lang.Shared: ", used something shared"}[outcome.Contact]
+	t.note(started, "%-10s %-7s %s (%s%s) %s", subject, ending, describeTests(trial.Tests), outcome.Route, contact, outcome.Detail)
 	return outcome, err
 }
 

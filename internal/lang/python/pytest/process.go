@@ -103,12 +103,13 @@ func (p *process) next(ctx context.Context, limit time.Duration, onSlow func()) 
 // ask sends a command that has no events but its answer.
 func (p *process) ask(ctx context.Context, c command) (event, error) {
 	p.send(c)
-	return p.answer(ctx, 0, nil)
+	return p.await(ctx, "done", 0)
 }
 
-func (p *process) answer(ctx context.Context, limit time.Duration, onSlow func()) (event, error) {
+// await passes over events until the one with the given name.
+func (p *process) await(ctx context.Context, name string, limit time.Duration) (event, error) {
 	for {
-		if e, err := p.next(ctx, limit, onSlow); err != nil || e.Event == "done" {
+		if e, err := p.next(ctx, limit, nil); err != nil || e.Event == name {
 			return e, err
 		}
 	}

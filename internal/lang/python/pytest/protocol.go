@@ -51,6 +51,8 @@ type command struct {
 	WatchChance bool `json:"watchChance"`
 	// Rebuild migrates a new database in place of restoring the saved one.
 	Rebuild bool `json:"rebuild"`
+	// MaySave lets a database that has to be migrated become the saved one.
+	MaySave bool `json:"maySave"`
 }
 
 type function struct {

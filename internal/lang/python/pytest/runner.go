@@ -8,6 +8,7 @@ package pytest
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/python/mutate"
@@ -35,6 +36,7 @@ type Runner struct {
 	slots []lang.Reach
 	// shapesDatabase holds the ids of mutants that were seen to take part in building a test database.
 	shapesDatabase sync.Map
+	sawMigration   atomic.Bool
 	// actsAtImport holds the ids of mutants that make a difference while the whole suite is collected.
 	actsAtImport sync.Map
 }

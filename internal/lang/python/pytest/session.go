@@ -64,7 +64,7 @@ func (w *worker) collect(ctx context.Context, content sources, scope []string, f
 		c.Files = append(c.Files, filepath.Join(w.box.Repo, file))
 	}
 	p.send(c)
-	collected, err = p.answer(ctx, limit, nil)
+	collected, err = p.await(ctx, "done", limit)
 	return p, collected, err
 }
 

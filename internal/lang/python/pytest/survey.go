@@ -125,7 +125,7 @@ func stretch(order []string, from, to int) command {
 
 // advance runs tests in the surveying process itself.
 func (s *survey) advance(ctx context.Context, c command) error {
-	c.Do, c.Survey = doRun, true
+	c.Do, c.Survey, c.MaySave = doRun, true, true
 	s.process.send(c)
 	for since := time.Now(); ; {
 		e, err := s.process.next(ctx, 0, nil)
@@ -137,6 +137,7 @@ func (s *survey) advance(ctx context.Context, c command) error {
 			s.running = e.Key
 		case "migrated":
 			s.worker.noteInfected(e.Marks, &s.worker.shapesDatabase)
+			s.worker.sawMigration.CompareAndSwap(false, !s.Plain)
 		case "ended":
 			took := time.Since(since)
 			if s.running, since = "", time.Now(); !s.observe(e, took) {

@@ -123,8 +123,7 @@ func (t *trial) runTests(ctx context.Context) error {
 	c := command{
 		Do: doRun, All: t.Tests == nil, Tests: keys(t.Tests), Excused: t.Excused, Swap: t.session != nil, Rebuild: shapes,
 		IsMutant: !t.Control, Brief: t.Tests != nil && !t.Fresh,
-		// An import can draw on chance too, and only forks of a session have the same one.
-		WatchChance: t.Control && t.session != nil && t.Tests != nil,
+		MaySave: !shapes && (t.Control || w.sawMigration.Load()), WatchChance: t.Control && t.Tests != nil,
 	}
 	var lookForEndlessLoop func()
 	if !t.Control {
@@ -191,9 +190,10 @@ func (w *worker) release(p *process, contact lang.Contact) {
 	ctx, cancel := context.WithTimeout(context.Background(), teardownPatience)
 	defer cancel()
 	// A test that has failed is in its teardown already. One that hangs has to be interrupted first.
-	if _, err := p.finish(ctx, time.Second); errors.Is(err, errOverdue) {
+	p.send(command{Do: doProceed})
+	if _, err := p.await(ctx, "finished", time.Second); errors.Is(err, errOverdue) {
 		_ = syscall.Kill(p.pid, syscall.SIGINT)
-		_, _ = p.finish(ctx, 0)
+		_, _ = p.await(ctx, "finished", 0)
 	}
 	p.close()
 	_, _ = p.status(ctx, 0)

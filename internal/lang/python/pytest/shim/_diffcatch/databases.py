@@ -15,8 +15,8 @@ from _diffcatch.channel import channel
 
 # Set for a mutant that could shape the schema or the first rows, and for its control.
 must_rebuild = False
-# Set in a process whose code is mutated, and whose database must therefore not become the template.
-is_mutated = False
+# Set if the code is such that a database built by it is good for every other run.
+may_save = False
 marks_at_import: list[int] = []
 
 _RECORDS = Path(settings.PRIVATE, "databases")
@@ -85,7 +85,7 @@ def _create(creation: Any, create: Callable[[], Any]) -> Any:
         channel.send("migrated", marks=marks.peek() + (marks_at_import if _definitions_shape_data(connection) else []))
         for slot in earlier:
             marks.slots[slot] = 1
-        return None if must_rebuild or is_mutated else template.save()
+        return template.save() if may_save else None
 
     def restore(command: str, *args: object, **options: object) -> Any:
         return template.restore() if command == "migrate" else call_command(command, *args, **options)

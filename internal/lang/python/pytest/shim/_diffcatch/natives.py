@@ -19,7 +19,7 @@ _KEEPS_NOTHING_HIDDEN = {
 }
 _CHANGES_A_SETTING = ("set", "_set", "add_", "addaudit", "register", "unregister", "_abc_register", "seed", "kill", "start_", "tzset", "nice", "alarm")
 _BRINGS_CHANCE = {
-    *("now", "utcnow", "today", "urandom", "getrandom", "getpid", "id", "seed", "generate_time_safe"),
+    *("now", "utcnow", "today", "urandom", "getrandom", "getpid", "seed", "generate_time_safe"),
     *("start_new_thread", "start_joinable_thread"),
 }
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
@@ -54,7 +54,8 @@ def may_keep_state(function: Any) -> bool:
 
 
 def may_vary(function: Any) -> bool:
-    return function.__name__ in _BRINGS_CHANCE or _origin(function)[0] == "time" or may_keep_state(function)
+    module = _origin(function)[0]
+    return function.__name__ in _BRINGS_CHANCE or module in ("time", "select") or module not in _KEEPS_NOTHING_HIDDEN
 
 
 class Watch:

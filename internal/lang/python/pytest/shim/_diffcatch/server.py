@@ -77,7 +77,7 @@ class Server:
         channel.send("done")
 
     def _run(self, command: Message) -> None:
-        databases.must_rebuild, databases.is_mutated = command["rebuild"], command["isMutant"]
+        databases.must_rebuild, databases.may_save = command["rebuild"], command["maySave"]
         if command["swap"]:
             self._swapper.swap(command["mutated"])
         if command["brief"]:
