@@ -59,9 +59,6 @@ func (a *App) score(ctx context.Context, flags *scoreFlags, args []string) error
 	if err != nil {
 		return err
 	}
-	if err := unparsed(plan.Gaps); err != nil && plan.Found == 0 {
-		return err
-	}
 	result, err := a.judge(ctx, plan, flags, settings, started)
 	if err != nil {
 		return err
@@ -71,6 +68,9 @@ func (a *App) score(ctx context.Context, flags *scoreFlags, args []string) error
 		stopped = "the run was interrupted"
 	}
 	r := report.New(plan, result, time.Since(started), stopped)
+	if err := unparsed(r.Unjudged); err != nil && r.Injected == 0 && r.Stopped == "" {
+		return err
+	}
 	if len(s.files) == 0 {
 		r.Hint = nothingToJudge(ctx, s, flags)
 	}

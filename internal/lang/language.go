@@ -50,7 +50,7 @@ type Gap struct {
 	Path   string `json:"path"`
 	Line   int    `json:"line"`
 	Reason string `json:"reason"`
-	// Broken is set if the code does not parse, in which case no gate may pass.
+	// Broken is set if the code does not parse, in which case no gate may pass. Scan only suspects that.
 	Broken bool `json:"-"`
 }
 

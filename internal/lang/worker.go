@@ -13,12 +13,20 @@ type Worker interface {
 	List(ctx context.Context, files []string) ([]Test, error)
 	// Compiles reports whether a mutant is valid code.
 	Compiles(ctx context.Context, m *mutant.Mutant) (bool, error)
+	// SyntaxError returns nil if a file's content is valid code.
+	SyntaxError(ctx context.Context, source []byte) (*Fault, error)
 	// Survey runs tests on unmutated code and reports which mutants each could notice.
 	Survey(ctx context.Context, s Survey) (Surveyed, error)
 	// Run runs tests until one fails.
 	Run(ctx context.Context, t Trial) (Outcome, error)
 	// Close ends the worker's processes and releases what it holds outside its copy, such as a database.
 	Close()
+}
+
+// Fault is a compiler's complaint.
+type Fault struct {
+	Line    int
+	Message string
 }
 
 // Test is one test, or a file of tests that failed to load.

@@ -18,8 +18,8 @@ const (
 
 var (
 	dismissal      = regexp.MustCompile(`(?i)\b(diffcatch\s*:\s*ignore|pragma\s*:?\s*no\s+mutate)\b`)
-	generatedStamp = regexp.MustCompile(`(?im)^\s*(#|//|/?\*|"""|''').*(@generated|\bdo not (edit|modify)\b.*generat|generat.*\bdo not (edit|modify)\b|\b(auto-?|automatically |code |file (is |was )?)generated (by|from|with)\b)`)
-	vendorFolders  = []string{"vendor", "_vendor", "vendored", "_vendored", "third_party", "node_modules", "site-packages"}
+	generatedStamp = regexp.MustCompile(`(?im)^\s*(#|//|/?\*|"""|''').*(@generated|\bdo not (edit|modify)\b.*generat|generat.*\bdo not (edit|modify)\b|\bfile (is |was |has been )?(auto-?|automatically )?generated\b)|^\s*(#|//|/?\*+|"""|''')\s*(auto-?|automatically |code )generated (by|from|with)\b`)
+	vendorFolders  = []string{"_vendor", "vendored", "_vendored", "third_party", "node_modules", "site-packages"}
 )
 
 // Dismisses reports whether a comment asks for its line to be left alone.
@@ -33,7 +33,8 @@ func Generated(source []byte) bool {
 
 // Vendored reports whether a file lies in a folder of other people's code.
 func Vendored(file string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
+	// Deeper down, a folder named vendor is as likely to be a shop's own code.
+	return strings.HasPrefix(file, "vendor/") || slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
 		return slices.Contains(vendorFolders, folder)
 	})
 }

@@ -116,7 +116,7 @@ func (p *Progress) bar(elapsed time.Duration) string {
 	filled, detail := 0, elapsed.Round(time.Second).String()
 	if p.done > 0 {
 		left := elapsed * time.Duration(p.total-p.done) / time.Duration(p.done)
-		filled, detail = barWidth*p.done/p.total, fmt.Sprintf("%d/%d, about %s left", p.done, p.total, (left+time.Second/2).Round(time.Second))
+		filled, detail = barWidth*p.done/p.total, fmt.Sprintf("%d/%d, about %s left", p.done, p.total, left.Round(time.Second))
 	}
 	if p.survivors > mostProvisional {
 		detail += fmt.Sprintf(", %d provisional survivors", p.survivors)

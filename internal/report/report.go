@@ -95,7 +95,7 @@ type HowTested struct {
 func New(plan *score.Plan, result *score.Result, took time.Duration, stopped string) *Report {
 	r := &Report{
 		SchemaVersion: SchemaVersion, Found: plan.Found, Seconds: math.Round(took.Seconds()*100) / 100,
-		Survivors: []Survivor{}, Mutants: []Mutant{}, Unjudged: append([]lang.Gap{}, plan.Gaps...),
+		Survivors: []Survivor{}, Mutants: []Mutant{}, Unjudged: append([]lang.Gap{}, result.Gaps...),
 		Integrity: []struct{}{}, Suggested: []struct{}{}, Catches: []struct{}{},
 		Baseline: result.Baseline, ExcusedTests: append([]score.Excused{}, result.Excused...), Sources: map[string][]byte{},
 	}

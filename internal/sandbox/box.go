@@ -149,13 +149,7 @@ func (b *Box) create(names []string) error {
 	for _, name := range names {
 		e, path := b.Pristine.entries[name], filepath.Join(b.tree, name)
 		if !e.mode.IsDir() {
-			files.Go(func() error {
-				// A file that we cannot read, tests cannot either; and an editor's may be gone again.
-				if err := e.create(path); !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist) {
-					return err
-				}
-				return nil
-			})
+			files.Go(func() error { return e.create(path) })
 		} else if err := e.create(path); err != nil {
 			return errors.Join(err, files.Wait())
 		}

@@ -42,14 +42,7 @@ func confine(argv, writable []string) ([]string, error) {
 			rules = append(rules, landlock.PathAccess(onFiles, path).IgnoreIfMissing())
 		}
 	}
-	config, err := landlock.NewConfig(onFolders)
-	if err != nil {
-		return nil, err
-	}
 	// A mutant that gets a process id wrong must not end the user's other programs.
-	signals, err := landlock.NewConfig(landlock.ScopedSet(ll.ScopeSignal))
-	if err != nil {
-		return nil, err
-	}
-	return argv, errors.Join(config.RestrictPaths(rules...), signals.BestEffort().RestrictScoped())
+	writes, signals := landlock.Config{HandledAccessFS: onFolders}, landlock.Config{Scoped: ll.ScopeSignal}
+	return argv, errors.Join(writes.RestrictPaths(rules...), signals.BestEffort().RestrictScoped())
 }

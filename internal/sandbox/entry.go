@@ -48,7 +48,9 @@ func (e entry) create(path string) error {
 		return nil
 	}
 	from, err := os.Open(e.origin)
-	if err != nil {
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
+		return nil // What we cannot read, tests cannot either; and an editor's file may be gone again.
+	} else if err != nil {
 		return err
 	}
 	defer from.Close()

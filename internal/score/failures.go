@@ -1,12 +1,14 @@
 package score
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/problem"
@@ -114,7 +116,8 @@ func (r *run) compareWithPlainRun(ctx context.Context, worker lang.Worker, passA
 	for _, seen := range plain {
 		t := r.test(seen.Test)
 		passedBefore := t.result == lang.Passed
-		r.suite = append(r.suite, r.record(seen))
+		t.result, t.message, t.duration, r.suite = seen.Result, cmp.Or(seen.Message, t.message), seen.Duration, append(r.suite, t)
+		t.contact = max(t.contact, seen.Contact)
 		if seen.Result == lang.Failed && passedBefore && !r.blind {
 			t.excused = &Excused{Name: t.Name, Message: summary(t.message), Flaky: true}
 		} else if seen.Result == lang.Failed && t.excused == nil {
@@ -148,9 +151,7 @@ func (r *run) reachesChange(t *test) bool {
 		}
 	}
 	content, _ := r.plan.Project.Snapshot.Read(t.File)
-	words := strings.FieldsFunc(string(content), func(c rune) bool {
-		return c < 0x80 && c != '_' && !('0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z')
-	})
+	words := strings.FieldsFunc(string(content), func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
 	return slices.ContainsFunc(r.suspects, func(s *suspect) bool {
 		name := s.Symbol[strings.LastIndex(s.Symbol, ".")+1:]
 		return slices.Contains(s.executedBy, t) || s.executedOutside && slices.Contains(words, name)

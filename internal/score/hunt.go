@@ -109,7 +109,7 @@ func (r *run) checkCompiles(ctx context.Context, worker lang.Worker, s *suspect)
 	return s.compiles, err
 }
 
-func (r *run) hasLeads(s *suspect) bool { return !r.NoSelect && len(r.nextLeads(s)) > 0 }
+func (r *run) hasLeads(s *suspect) bool { return !r.NoSelect && !s.doubted && len(r.nextLeads(s)) > 0 }
 
 // nextLeads picks the leads to try in one run: those likeliest to kill, of one file, within the allowance.
 func (r *run) nextLeads(s *suspect) []*test {

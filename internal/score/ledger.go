@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
-	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
 // ledger is all that a run has learned so far. Its mutex guards every test and suspect too.
@@ -22,6 +21,9 @@ type ledger struct {
 	// suite is the tests in order, as far as the baseline has come. It is complete once whole is set.
 	suite []*test
 	whole bool
+	// observed counts the tests of all surveys, and surveyStart is the place of the latest survey's first.
+	observed, surveyStart int
+	gaps                  []lang.Gap
 	// elapsed is the time of the surveyed tests together.
 	elapsed time.Duration
 	// loading is how long the suite takes to get to its first test, and setUp how long the first test took.
@@ -42,6 +44,11 @@ type test struct {
 	// rank is the test's place in the order of being surveyed, which starts with those nearest the change.
 	rank int
 	own  bool
+	// place counts up through all surveys, so that it gives the order in the latest that ran the test.
+	place int
+	// executes lists the ids of the mutants that it ran there, and executesAlone those that it runs by itself.
+	executes, executesAlone []string
+	surveyedAlone           bool
 	// needsContext is set if the test fails when it runs alone.
 	needsContext bool
 	excused      *Excused
@@ -68,12 +75,15 @@ type suspect struct {
 	executedBy, infects, readBy                   []*test
 	// cleared holds the tests that it passed in their place in the suite, leaving nothing behind.
 	cleared map[*test]bool
+	// doubted is set if its kill was taken back, so that only the whole suite can judge it.
+	doubted bool
 	// branched is set once branches have had their chance to clear it.
 	branched bool
 }
 
-func newLedger(mutants []mutant.Mutant, progress Progress) *ledger {
-	l := &ledger{progress: progress, verdicts: make([]Verdict, len(mutants)), byID: map[string]*suspect{}, tests: map[string]*test{}}
+func newLedger(plan *Plan, progress Progress) *ledger {
+	mutants := plan.Mutants
+	l := &ledger{progress: progress, gaps: slices.Clone(plan.Gaps), verdicts: make([]Verdict, len(mutants)), byID: map[string]*suspect{}, tests: map[string]*test{}}
 	for i, m := range mutants {
 		l.verdicts[i] = Verdict{Mutant: m, Status: Ignored, Evidence: m.Ignored}
 		if m.Ignored == "" {
@@ -117,6 +127,8 @@ func (l *ledger) record(seen lang.Observation) *test {
 	if l.elapsed == 0 {
 		l.setUp = seen.Duration
 	}
+	l.observed++
+	t.place, t.executes = l.observed, seen.Reach.Executed
 	l.elapsed += seen.Duration - t.duration
 	t.result, t.message, t.duration, t.contact = seen.Result, seen.Message, seen.Duration, max(t.contact, seen.Contact)
 	for _, id := range seen.Reach.Executed {
@@ -185,7 +197,7 @@ func (l *ledger) suspectSurvival(s *suspect) {
 }
 
 func (l *ledger) result() *Result {
-	result := &Result{Verdicts: l.verdicts, Baseline: Baseline{Whole: l.whole}}
+	result := &Result{Verdicts: l.verdicts, Gaps: l.gaps, Baseline: Baseline{Whole: l.whole}}
 	for _, s := range l.suspects {
 		if s.killer != nil {
 			s.KilledBy = s.killer.Name

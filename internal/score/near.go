@@ -13,6 +13,9 @@ const nearAllowance = 150 * time.Millisecond
 // tryNearTests surveys the tests nearest the change and tries the mutants on them. Often that catches every one,
 // and the rest of the suite is never collected. It reports whether those tests ran and passed.
 func (r *run) tryNearTests(ctx context.Context) (allPassed bool, err error) {
+	if r.NoSelect {
+		return false, nil
+	}
 	hints := r.plan.hints()
 	if len(hints.files) == 0 {
 		return false, nil

@@ -115,8 +115,11 @@ func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, against
 			return false, err
 		}
 	}
+	if len(tests) == 1 {
+		err = r.surveyAlone(ctx, worker, s, tests[0])
+	}
 	r.locked(func() { r.convict(s, seen, tests) })
-	return true, nil
+	return true, err
 }
 
 func worthRepeating(done, most int, started time.Time) bool {

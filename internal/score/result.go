@@ -1,6 +1,7 @@
 package score
 
 import (
+	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
@@ -69,6 +70,7 @@ type Baseline struct {
 type Result struct {
 	// Verdicts has one entry for each of the plan's mutants, in the same order.
 	Verdicts []Verdict
+	Gaps     []lang.Gap
 	Baseline Baseline
 	Excused  []Excused
 }

@@ -3,8 +3,10 @@ package score
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
+	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
 
@@ -35,8 +37,9 @@ type run struct {
 
 // Run judges a plan's mutants. If ctx ends first, it returns what it has, with the rest pending.
 func Run(ctx context.Context, plan *Plan, options Options) (_ *Result, err error) {
-	r := &run{Options: options, plan: plan, ledger: newLedger(plan.Mutants, options.Progress)}
-	if len(r.suspects) == 0 && !(options.WholeSuite && len(plan.Sources)+len(plan.changedTests) > 0) {
+	r := &run{Options: options, plan: plan, ledger: newLedger(plan, options.Progress)}
+	r.WholeSuite = r.WholeSuite && len(plan.Sources)+len(plan.changedTests) > 0
+	if len(r.suspects) == 0 && !r.WholeSuite && !slices.ContainsFunc(r.gaps, func(gap lang.Gap) bool { return gap.Broken }) {
 		return r.result(), nil
 	}
 	runner, err := plan.Codebase.Runner(ctx, plan.targets())
@@ -60,13 +63,14 @@ func Run(ctx context.Context, plan *Plan, options Options) (_ *Result, err error
 
 // judge goes from cheap to dear, and stops as soon as no mutant is left alive.
 func (r *run) judge(ctx context.Context) error {
-	if !r.NoSelect {
-		allPassed, err := r.tryNearTests(ctx)
-		if err != nil || allPassed && r.allSettled() && !r.WholeSuite {
-			return err
-		}
+	if err := r.checkSyntax(ctx, r.looksBroken); err != nil || r.allSettled() && !r.WholeSuite {
+		return err
 	}
-	if err := r.runBaseline(ctx); err != nil {
+	allPassed, err := r.tryNearTests(ctx)
+	if err == nil && (!allPassed || !r.allSettled() || r.WholeSuite) {
+		err = r.runBaseline(ctx)
+	}
+	if err != nil {
 		return err
 	}
 	// Finding a test to be flaky takes back its kills.
@@ -75,5 +79,5 @@ func (r *run) judge(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return r.checkSyntax(ctx, r.neverRan)
 }

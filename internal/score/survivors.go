@@ -87,7 +87,7 @@ func (r *run) settle(ctx context.Context, worker lang.Worker, s *suspect) error 
 	var settled, fresh bool
 	r.locked(func() {
 		readersPass := !slices.ContainsFunc(s.readBy, func(t *test) bool { return t.excused == nil && !s.tried[t] })
-		switch proven := !r.blind && !r.NoSelect && !s.infectedOutside && !s.readOutside && readersPass && s.isCleared(); {
+		switch proven := !r.blind && !r.NoSelect && !s.doubted && !s.infectedOutside && !s.readOutside && readersPass && s.isCleared(); {
 		case s.Status != Pending || !proven:
 		case len(s.infects) > 0:
 			r.decide(s, Survived, leavesNothing)
@@ -162,20 +162,4 @@ func (r *run) proveFailure(ctx context.Context, worker lang.Worker, s *suspect, 
 		return false, err
 	}
 	return r.prove(ctx, worker, s, charge{seen: outcome, exact: true, fresh: fresh})
-}
-
-// reopenDoubtfulKills takes back a kill whose test proved unreliable, or is not affected in its place in the suite.
-func (r *run) reopenDoubtfulKills() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, s := range r.suspects {
-		if !s.Status.Caught() || s.killer == nil {
-			continue
-		}
-		affected := s.provedInOrder || !r.whole || r.blind || s.infectedOutside ||
-			slices.Contains(s.infects, s.killer) || slices.Contains(s.readBy, s.killer)
-		if s.killer.excused != nil || !affected {
-			s.Status, s.Evidence, s.killer, s.branched = Pending, "", nil, true
-		}
-	}
 }

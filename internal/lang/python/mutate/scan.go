@@ -44,7 +44,7 @@ func Scan(path string, source []byte, lines change.Lines) ([]mutant.Mutant, []la
 	var gaps []lang.Gap
 	root.walk(func(n *node) {
 		if n.broken && lines.Overlaps(n.line, n.lastLine) && n.parent.closest(isBroken) == nil {
-			gaps = append(gaps, lang.Gap{Path: path, Line: n.line, Reason: "does not parse as Python", Broken: true})
+			gaps = append(gaps, lang.Gap{Path: path, Line: n.line, Reason: "does not parse", Broken: true})
 		} else if doesWork(n) && !mutated[n] && !dismissed[n.line] && !unreadable(n) {
 			gaps = append(gaps, lang.Gap{Path: path, Line: firstChanged(n, lines), Reason: "no operator applies"})
 		}

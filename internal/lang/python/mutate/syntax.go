@@ -114,7 +114,8 @@ func (n *node) contains(match func(*node) bool) bool {
 
 // closest returns the nearest of n and its ancestors that matches, or nil.
 func (n *node) closest(match func(*node) bool) *node {
-	for ; n != nil && !match(n); n = n.parent {
+	for n != nil && !match(n) {
+		n = n.parent
 	}
 	return n
 }

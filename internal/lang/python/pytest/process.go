@@ -159,7 +159,9 @@ func (p *process) close() {
 	p.kill()
 	if p.conn != nil {
 		_ = p.conn.Close()
-		for range p.events { //nolint:revive // Draining lets the reader end.
+		// Draining lets the reader end.
+		for open := true; open; {
+			_, open = <-p.events
 		}
 	}
 }

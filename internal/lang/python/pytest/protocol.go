@@ -1,6 +1,9 @@
 package pytest
 
-import "github.com/diffcatch/diffcatch/internal/lang/python/mutate"
+import (
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lang/python/mutate"
+)
 
 // A shim process answers each command with any number of events and then a "done" event.
 const (
@@ -10,7 +13,7 @@ const (
 	doWait = "wait"
 	// doInspect answers with the process's PID, whether it is Forkable, and whether it has Loaded a target.
 	doInspect = "inspect"
-	// doCompile answers with a Message if Mutated is not valid Python.
+	// doCompile answers with a Fault if Mutated is not valid Python.
 	doCompile = "compile"
 	// doProceed lets pytest go on. The first time it collects Files, or All, and answers with what is Unloaded.
 	// The second time it ends its session, sends "finished" and exits.
@@ -74,6 +77,7 @@ type event struct {
 	Loaded     bool
 	Repeatable bool
 	Digest     string
+	Fault      *lang.Fault
 	Key        string
 	Test       test
 	Tests      []test

@@ -209,15 +209,25 @@ func startFailure(c Command, output string) error {
 
 // Compiles implements lang.Worker.
 func (w *worker) Compiles(ctx context.Context, m *mutant.Mutant) (bool, error) {
-	if err := w.ready(ctx); err != nil {
-		return false, err
-	}
 	mutated := w.mutated(m)
 	if mutated == nil {
 		mutated = &function{Module: m.Apply(w.targets[w.byPath[m.Path]].Source)}
 	}
-	answer, err := w.root.ask(context.WithoutCancel(ctx), command{Do: doCompile, Mutated: mutated})
-	return answer.Message == "", err
+	fault, err := w.compile(ctx, mutated)
+	return fault == nil, err
+}
+
+// SyntaxError implements lang.Worker.
+func (w *worker) SyntaxError(ctx context.Context, source []byte) (*lang.Fault, error) {
+	return w.compile(ctx, &function{Module: source})
+}
+
+func (w *worker) compile(ctx context.Context, code *function) (*lang.Fault, error) {
+	if err := w.ready(ctx); err != nil {
+		return nil, err
+	}
+	answer, err := w.root.ask(context.WithoutCancel(ctx), command{Do: doCompile, Mutated: code})
+	return answer.Fault, err
 }
 
 // Close implements lang.Worker.

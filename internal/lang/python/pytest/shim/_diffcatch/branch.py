@@ -24,7 +24,7 @@ def run(suite: Suite, census: Census, command: Message) -> str:
     _forget_temporary_names()
     earlier_paths = len(effects.made_up_paths)
     own_folder = Path(tempfile.mkdtemp(dir=settings.PRIVATE))
-    named_files = _unshare_open_files(own_folder)
+    named_files = _unshare_open_files(own_folder, _capture_files(suite))
     factory: Any = getattr(suite.session.config, "_tmp_path_factory", None)
     if factory:
         factory._basetemp = own_folder
@@ -47,7 +47,7 @@ def run(suite: Suite, census: Census, command: Message) -> str:
         return ""
     del effects.made_up_paths[earlier_paths:]
     _forget_temporary_names()
-    return census.digest()
+    return census.digest(own_folder.name)
 
 
 def _forget_temporary_names() -> None:
@@ -55,11 +55,17 @@ def _forget_temporary_names() -> None:
     vars(tempfile).update(_name_sequence=None)
 
 
-def _unshare_open_files(folder: Path) -> list[int]:
+def _capture_files(suite: Suite) -> set[int]:
+    """The inodes of the files that catch the tests' output, which pytest empties after each test."""
+    capture = getattr(suite.session.config.pluginmanager.get_plugin("capturemanager"), "_global_capturing", None)
+    streams = (getattr(capture, name, None) for name in ("out", "err"))
+    return {os.fstat(stream.tmpfile.fileno()).st_ino for stream in streams if stream and hasattr(stream, "targetfd")}
+
+
+def _unshare_open_files(folder: Path, captures: set[int]) -> list[int]:
     """Give this process its own copy of each open file. Return those that a later test could read."""
     readable_later = []
     copies: dict[int, int] = {}
-    captures = {os.fstat(fd).st_ino for fd in (1, 2)}
     for fd, info in list(forking.open_files()):
         if not stat.S_ISREG(info.st_mode) or _is_marks(info):
             continue

@@ -111,7 +111,9 @@ def _definitions_shape_data(connection: Any) -> bool:
     modules = [".".join(Path(target).with_suffix("").parts[-2:]) for target in settings.TARGETS]
     files = (sys.modules[migration.__module__].__file__ or "" for migration in loader.disk_migrations.values())
     sources = [Path(file).read_text(errors="replace") for file in files if file.startswith(settings.COPY)]
-    imported = any(form in source for source in sources for module in modules for form in (module, module.replace(".", " import ")))
+    imported = any(
+        form in source for source in sources for module in modules for form in (module, module.replace(".", " import "))
+    )
     return unmigrated or seeded or imported or connection.settings_dict["TEST"]["MIGRATE"] is False
 
 

@@ -6,6 +6,7 @@ import os
 import sys
 from os import fsdecode, getcwd, stat
 from posixpath import join, normpath
+from stat import S_ISDIR
 
 from _diffcatch import marks, settings
 
@@ -49,9 +50,18 @@ def _mark(slot: int) -> None:
     marks.slots[slot] = 1
 
 
+def _mode_of(path: Any) -> int:
+    try:
+        return stat(path).st_mode
+    except OSError:
+        return 0
+
+
 def _opened(path: Any, _mode: object, flags: int) -> None:
     if flags & _WRITING:
-        _wrote(path)
+        # The tempfile module opens a folder, for a file that has no name or not yet.
+        if not S_ISDIR(_mode_of(path)):
+            _wrote(path)
     elif not isinstance(path, int) and fsdecode(path).endswith(_TARGET_NAMES):
         real = os.path.realpath(fsdecode(path))
         reader = sys._getframe(2).f_globals.get("__name__", "")
@@ -62,9 +72,7 @@ def _opened(path: Any, _mode: object, flags: int) -> None:
 
 
 def _made_folder(path: Any, *_: object) -> None:
-    try:
-        stat(path)
-    except OSError:
+    if not _mode_of(path):
         _wrote(path)
 
 

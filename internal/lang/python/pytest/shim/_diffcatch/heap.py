@@ -36,9 +36,36 @@ _TRANSPARENT = {
     *("_tuplegetter", "GenericAlias", "UnionType", "Union", "TypeVar", "Generic", "ContextVar", "Context", "hamt"),
     *("hamt_bitmap_node", "hamt_array_node", "_local", "_localdummy", "itemgetter", "attrgetter", "traceback"),
 }
-_SHOWN_BY_REPR = {"datetime", "date", "time", "timedelta", "timezone", "ZoneInfo", "Decimal", "range", "str", "int", "float", "bytes"}
+_SHOWN_BY_REPR = {
+    "datetime",
+    "date",
+    "time",
+    "timedelta",
+    "timezone",
+    "ZoneInfo",
+    "Decimal",
+    "range",
+    "str",
+    "int",
+    "float",
+    "bytes",
+}
+_KNOWN_MODULES = {
+    *("builtins", "collections", "_collections", "functools", "types", "typing", "weakref", "operator", "_contextvars"),
+    *("_thread", "datetime", "zoneinfo", "re", "_io", "array", "numpy"),
+}
 # Records of the run itself, and caches that no behaviour depends on.
-_NOT_STATE = {"code", "frame", "_abc_data", "TestReport", "CallInfo", "Instant", "LogCaptureHandler", "EncodedFile", "TempPathFactory"}
+_NOT_STATE = {
+    "code",
+    "frame",
+    "_abc_data",
+    "TestReport",
+    "CallInfo",
+    "Instant",
+    "LogCaptureHandler",
+    "EncodedFile",
+    "TempPathFactory",
+}
 _CHUNK = 32
 _BOUNDARY = (None,)
 _COLLECTED = 1 << 14
@@ -50,15 +77,22 @@ def _nature(kind: type) -> str:
     if module.startswith("_diffcatch") or (kind.__name__ in _NOT_STATE and module.startswith(("_pytest", "builtins", "_abc"))):
         return "ignored"
     base = native_base(kind)
-    if base.__name__ in _TRANSPARENT or issubclass(base, BaseException):
+    if _known_name(base) in _TRANSPARENT or issubclass(base, BaseException):
         return "transparent"
-    return "value" if base.__name__ in _SHOWN_BY_REPR or base.__name__ == "Pattern" else "opaque"
+    return "value" if _known_name(base) in (*_SHOWN_BY_REPR, "Pattern") else "opaque"
+
+
+def _known_name(base: type) -> str:
+    """The name of a native type, unless it is another module's namesake of one listed here."""
+    known = base.__module__ in _KNOWN_MODULES or (base.__module__, base.__name__) == ("decimal", "Decimal")
+    return base.__name__ if known else ""
 
 
 def _payload(found: Any) -> object:
     """What an object holds besides references to others."""
-    base: Any = native_base(type(found))
-    name = base.__name__
+    kind: type = type(found)
+    base: Any = native_base(kind)
+    name = _known_name(base)
     try:
         if name in _SHOWN_BY_REPR:
             return base.__repr__(found)
@@ -116,10 +150,14 @@ class _Chunk:
         return len(now) != len(self.before) or not all(map(is_, now, self.before))
 
 
+def take_census() -> Census:
+    contextvars.copy_context()  # A thread has no context to count until one is asked for.
+    # Listed here, the objects do not include the census's own variables.
+    return Census(gc.get_objects())
+
+
 class Census:
-    def __init__(self) -> None:
-        contextvars.copy_context()  # A thread has no context to count until one is asked for.
-        objects = gc.get_objects()
+    def __init__(self, objects: list[Any]) -> None:
         objects += _untracked(objects)
         kinds = set(map(type, objects))
         ignored = _of_kinds(objects, {kind for kind in kinds if _nature(kind) == "ignored"})
@@ -133,20 +171,21 @@ class Census:
         self._chunks = [_Chunk(changeable[at : at + _CHUNK], dict_kinds) for at in range(0, len(changeable), _CHUNK)]
         self._opaque = _of_kinds(changeable, {kind for kind in kinds if _nature(kind) == "opaque"})
 
-    def digest(self) -> str:
+    def digest(self, own_name: str) -> str:
+        """Each fork has a temp folder of another name, which does not count."""
         gc.collect()
         mask = os.umask(0)
         settings = [os.getcwd(), mask, locale.setlocale(locale.LC_ALL), *map(signal.getsignal, range(1, 32))]
         changes = [[index, *chunk.references()] for index, chunk in enumerate(self._chunks) if chunk.changed()]
         tokens = [*self._describe([settings, changes]), *map(_payload, self._opaque)]
-        return hashlib.sha1(ascii(tokens).encode()).hexdigest()
+        return hashlib.sha1(ascii(tokens).replace(own_name, "").encode()).hexdigest()
 
     def _describe(self, pending: list[Any]) -> Iterable[object]:
         """Spell out new objects by their content, and old ones by their address."""
         numbered: dict[int, tuple[int, Any]] = {}
         while pending:
             found = pending.pop()
-            kind = type(found)
+            kind: type = type(found)
             if kind in _ATOMS:
                 yield (hex(found),) if kind is int else found
             elif _nature(kind) == "ignored":

@@ -85,7 +85,9 @@ class _Watch:
         self.provable = (
             not any(isinstance(part, _HIDES_AN_EXIT) for part in parts)
             and all(_callee(call) in _HARMLESS_CALLS for call in calls)
-            and not any(isinstance(part, ast.NamedExpr) or (isinstance(part, ast.Call) and _callee(part) != "len") for part in observed)
+            and not any(
+                isinstance(part, ast.NamedExpr) or (isinstance(part, ast.Call) and _callee(part) != "len") for part in observed
+            )
         )
         # A remainder comes round again, and a moving index runs off its list.
         self._can_turn = any(
@@ -133,7 +135,9 @@ class _Watch:
         written, fixed, gaps = zip(*self._steps, strict=True)
         if any(state != fixed[0] for state in fixed):
             return False
-        return all(state == written[0] for state in written) or (not self._can_turn and all(map(_diverges, zip(*gaps, strict=True))))
+        return all(state == written[0] for state in written) or (
+            not self._can_turn and all(map(_diverges, zip(*gaps, strict=True)))
+        )
 
 
 def _diverges(gaps: tuple[Any, ...]) -> bool:

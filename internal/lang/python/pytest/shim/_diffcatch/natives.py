@@ -17,7 +17,21 @@ _KEEPS_NOTHING_HIDDEN = {
     *("_warnings", "_weakref", "weakref", "_zoneinfo", "zoneinfo", "array", "binascii", "cmath", "itertools", "marshal"),
     *("math", "posix", "select", "sys", "time", "types", "unicodedata", "zlib", "numpy", "pydantic_core", "markupsafe"),
 }
-_CHANGES_A_SETTING = ("set", "_set", "add_", "addaudit", "register", "unregister", "_abc_register", "seed", "kill", "start_", "tzset", "nice", "alarm")
+_CHANGES_A_SETTING = (
+    "set",
+    "_set",
+    "add_",
+    "addaudit",
+    "register",
+    "unregister",
+    "_abc_register",
+    "seed",
+    "kill",
+    "start_",
+    "tzset",
+    "nice",
+    "alarm",
+)
 _BRINGS_CHANCE = {
     *("now", "utcnow", "today", "urandom", "getrandom", "getpid", "seed", "generate_time_safe"),
     *("start_new_thread", "start_joinable_thread"),

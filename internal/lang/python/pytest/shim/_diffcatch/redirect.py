@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from os import access
 
 from _diffcatch import settings
 
@@ -50,6 +51,21 @@ def _relocated(spec: ModuleSpec) -> ModuleSpec:
 def install() -> None:
     sys.path[:] = [in_copy(entry) for entry in sys.path]
     sys.meta_path.insert(0, _Finder())
+    _keep_missing_bytecode()
+
+
+def _keep_missing_bytecode() -> None:
+    """Libraries are read-only here, so one that was installed uncompiled would be compiled in every process."""
+    machinery = sys.modules["_frozen_importlib_external"]
+    usual_place = machinery.cache_from_source
+
+    def cache_from_source(path: str, *args: object, **kwargs: object) -> str:
+        place: str = usual_place(path, *args, **kwargs)
+        if "-packages/" in place and not access(place, os.F_OK):
+            return settings.PRIVATE + "/bytecode" + place
+        return place
+
+    vars(machinery).update(cache_from_source=cache_from_source)
 
 
 def loaded_targets() -> set[str]:

@@ -65,7 +65,7 @@ class Server:
         channel.send("done", forkable=forking.is_safe(), loaded=bool(redirect.loaded_targets()), pid=os.getpid())
 
     def _compile(self, command: Message) -> None:
-        channel.send("done", message=swap.syntax_error(command["mutated"]))
+        channel.send("done", fault=swap.syntax_error(command["mutated"]))
 
     def _list(self, _command: Message) -> None:
         channel.send("done", tests=self._suite.tests())
@@ -100,7 +100,7 @@ class Server:
 
         self._run_branch = branch.run
         with _whole_heap():
-            self._census = heap.Census()
+            self._census = heap.take_census()
         channel.send("done")
 
     def _branch(self, command: Message) -> None:

@@ -42,7 +42,7 @@ def relocate_cached_tests() -> None:
     def read_here(source: Any, *args: Any, **kwargs: Any) -> Any:
         code = read(source, *args, **kwargs)
         if code:
-            _imp._fix_co_filename(code, str(source))
+            _imp._fix_co_filename(code, str(source))  # type: ignore[attr-defined]
         return code
 
     rewrite._read_pyc = read_here
@@ -51,7 +51,12 @@ def relocate_cached_tests() -> None:
 def silence_progress(config: pytest.Config) -> None:
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     hooks: Any = config.hook
-    for hook in (hooks.pytest_runtest_logstart, hooks.pytest_runtest_logreport, hooks.pytest_runtest_logfinish, hooks.pytest_warning_recorded):
+    for hook in (
+        hooks.pytest_runtest_logstart,
+        hooks.pytest_runtest_logreport,
+        hooks.pytest_runtest_logfinish,
+        hooks.pytest_warning_recorded,
+    ):
         if any(implementation.plugin is reporter for implementation in hook.get_hookimpls()):
             hook._remove_plugin(reporter)
 
@@ -65,6 +70,6 @@ def forget_deselected(config: pytest.Config) -> None:
 
 def skip_failure_diffs() -> None:
     """A diff of two long values is made before the assertion fails, and can take minutes."""
-    rewrite._call_reprcompare = lambda *_: ""  # type: ignore[assignment]
+    rewrite._call_reprcompare = lambda *_: ""
     if case := sys.modules.get("unittest.case"):
         vars(case).update(difflib=SimpleNamespace(ndiff=lambda *_: []), pprint=SimpleNamespace(pformat=lambda _: ""))

@@ -111,8 +111,8 @@ class Suite:
             self.give_up("failed")
 
     def give_up(self, event: str) -> None:
-        channel.send(event, test=self._describe(self._key), message=self._message)
         effects.note_native_clients()
+        channel.send(event, test=self._describe(self._key), message=self._message)
         # A test that holds something outside this process gets its teardown, so as not to spoil it for the next.
         if effects.veto or not (marks.slots[marks.STARTED_PROGRAM] or marks.slots[marks.SHARED_RESOURCE]):
             os._exit(1)

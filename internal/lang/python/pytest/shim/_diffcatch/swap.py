@@ -4,7 +4,6 @@ A function that cannot be matched keeps its old code. That code has probes, so d
 """
 
 from __future__ import annotations
-
 import __future__
 
 import contextlib
@@ -61,14 +60,14 @@ def _quietly() -> Iterator[None]:
 
 
 @_quietly()
-def syntax_error(function: Message) -> str:
+def syntax_error(function: Message) -> Message | None:
     source = a2b_base64(function["module"])
     try:
         # Only a whole file has the line that names its encoding. Any will do to check a part of one.
         compile(source.decode("utf-8", "ignore") if function["name"] else source, "mutant", "exec", dont_inherit=True)
     except (SyntaxError, ValueError) as error:
-        return f"{getattr(error, 'lineno', 1)}: {getattr(error, 'msg', error)}"
-    return ""
+        return {"line": getattr(error, "lineno", 1) or 1, "message": str(getattr(error, "msg", error))}
+    return None
 
 
 class Swapper:
@@ -103,7 +102,9 @@ class Swapper:
         old = live[0][1].__code__
         try:
             source = a2b_base64(function["module"]).decode(self._encodings[place[0]])
-            module = compile(source, old.co_filename, "exec", old.co_flags & __future__.annotations.compiler_flag, dont_inherit=True)
+            module = compile(
+                source, old.co_filename, "exec", old.co_flags & __future__.annotations.compiler_flag, dont_inherit=True
+            )
         except (SyntaxError, ValueError):
             return []
         outermost = _outermost(module, place)
@@ -125,7 +126,7 @@ def _functions_by_target() -> dict[int, list[FunctionType]]:
         by_file[function.__code__.co_filename].append(function)
     indexes = {target: index for index, target in enumerate(settings.TARGETS)}
     names = {os.path.basename(target) for target in indexes}
-    by_target = defaultdict(list)
+    by_target: dict[int, list[FunctionType]] = defaultdict(list)
     for file, functions in by_file.items():
         if os.path.basename(file) in names and (real := os.path.realpath(file)) in indexes:
             by_target[indexes[real]] += functions

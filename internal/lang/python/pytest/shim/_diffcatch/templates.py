@@ -74,7 +74,9 @@ class _PostgreSQL(Template):
 
     def _clear(self, cursor: Any, name: str, *, drop: bool) -> None:
         # The server may still be at work on a query of a mutant that was killed.
-        cursor.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s AND usename = current_user", [name])
+        cursor.execute(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s AND usename = current_user", [name]
+        )
         if drop:
             cursor.execute(f"DROP DATABASE IF EXISTS {self._connection.ops.quote_name(name)}")
 
@@ -96,7 +98,9 @@ class _PostgreSQL(Template):
             " OR relname IN ('pg_class', 'pg_attribute', 'pg_constraint', 'pg_trigger')) ORDER BY 1"
         )
         tables = [name for (name,) in cursor.fetchall()]
-        cursor.execute(" UNION ALL ".join(f"SELECT {at}, count(*), max(xmin::text::bigint) FROM {name}" for at, name in enumerate(tables)))
+        cursor.execute(
+            " UNION ALL ".join(f"SELECT {at}, count(*), max(xmin::text::bigint) FROM {name}" for at, name in enumerate(tables))
+        )
         return sorted(map(list, cursor.fetchall()))
 
     def exists(self) -> bool:
@@ -131,7 +135,8 @@ class _PostgreSQL(Template):
             if untouched and saved["sequences"]:
                 # A rollback does not give back the numbers that a sequence has handed out.
                 cursor.execute(
-                    "SELECT setval(name::regclass, value, used) FROM unnest(%s::text[], %s::bigint[], %s::boolean[]) AS s(name, value, used)",
+                    "SELECT setval(name::regclass, value, used)"
+                    " FROM unnest(%s::text[], %s::bigint[], %s::boolean[]) AS s(name, value, used)",
                     [list(column) for column in zip(*saved["sequences"], strict=True)],
                 )
         if not untouched:
