@@ -21,9 +21,11 @@ func (r *run) surveyAlone(ctx context.Context, worker lang.Worker, s *suspect, t
 	if needless {
 		return nil
 	}
-	seen, _, err := observe(ctx, worker, lang.Survey{Tests: []lang.Test{t.Test}})
+	seen, found, err := observe(ctx, worker, lang.Survey{Tests: []lang.Test{t.Test}})
 	if alone, ran := find(seen, t); ran {
-		r.locked(func() { t.executesAlone = append([]string{}, alone.Reach.Executed...) })
+		r.locked(func() {
+			t.executesAlone, t.executedBefore = append([]string{}, alone.Reach.Executed...), found.Outside.Executed
+		})
 	}
 	return err
 }
@@ -48,7 +50,9 @@ func (r *run) reopenDoubtfulKills() {
 func reachedBy(tests []*test, t *test) bool { return len(tests) > 0 && tests[0].place <= t.place }
 
 func (r *run) takesSameWay(t *test) bool {
-	onlyInOrder := slices.ContainsFunc(t.executes, func(id string) bool { return !slices.Contains(t.executesAlone, id) })
+	onlyInOrder := slices.ContainsFunc(t.executes, func(id string) bool {
+		return !slices.Contains(t.executesAlone, id) && !slices.Contains(t.executedBefore, id)
+	})
 	onlyAlone := slices.ContainsFunc(t.executesAlone, func(id string) bool {
 		return !r.byID[id].executedOutside && !reachedBy(r.byID[id].executedBy, t)
 	})

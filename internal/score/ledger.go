@@ -48,7 +48,9 @@ type test struct {
 	place int
 	// executes lists the ids of the mutants that it ran there, and executesAlone those that it runs by itself.
 	executes, executesAlone []string
-	surveyedAlone           bool
+	// executedBefore lists those that its set-up had run by then, which the suite may count as the test's own.
+	executedBefore []string
+	surveyedAlone  bool
 	// needsContext is set if the test fails when it runs alone.
 	needsContext bool
 	excused      *Excused

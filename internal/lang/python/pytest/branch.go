@@ -3,6 +3,7 @@ package pytest
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -59,6 +60,8 @@ func (s *survey) grow(ctx context.Context, stem *process, mutants []*mutant.Muta
 		}
 	}
 	var forking sync.Mutex
+	// futile is set once the unmutated fork turns out to have no digest to compare with.
+	var futile atomic.Bool
 	var group errgroup.Group
 	group.SetLimit(max(1, s.Jobs))
 	for i, m := range mutants {
@@ -69,12 +72,18 @@ func (s *survey) grow(ctx context.Context, stem *process, mutants []*mutant.Muta
 			}
 		}
 		group.Go(func() error {
+			if futile.Load() {
+				return nil
+			}
 			forking.Lock()
 			p, err := w.fork(ctx, stem)
 			forking.Unlock()
 			defer p.close()
 			if err == nil {
 				ends[i] = w.runBranch(ctx, p, c, branch)
+			}
+			if m == nil && ends[i].digest == "" {
+				futile.Store(true)
 			}
 			return nil
 		})

@@ -18,13 +18,17 @@ const (
 	// doProceed lets pytest go on. The first time it collects Files, or All, and answers with what is Unloaded.
 	// The second time it ends its session, sends "finished" and exits.
 	doProceed = "proceed"
-	// doList answers with the collected Tests.
+	// doList answers with the collected Tests, and the Libraries that are imported.
 	doList = "list"
+	// doPreload imports Libraries, and answers with whether the process is still Forkable and free of the project.
+	doPreload = "preload"
 	// doPrepare finds the live objects of Functions, for later commands to swap code into.
 	doPrepare = "prepare"
 	// doRun runs Tests, or All. It sends "started" before each; in a Survey also "ended" after each; and otherwise
 	// "failed" or "endless" for the first that goes wrong. It sends "migrated" if it builds a database.
 	doRun = "run"
+	// doSetUp sets up the session fixtures of Tests without running them, and answers with the Result.
+	doSetUp = "set_up"
 	// doCount takes the census of the heap against which branches are compared.
 	doCount = "count"
 	// doBranch is doRun with no effect outside the process. It answers with a Digest of the state left, if it has one.
@@ -37,6 +41,7 @@ type command struct {
 	Do        string     `json:"do"`
 	Address   string     `json:"address,omitempty"`
 	PID       int        `json:"pid,omitempty"`
+	Libraries []string   `json:"libraries,omitempty"`
 	Functions []function `json:"functions"`
 	Mutated   *function  `json:"mutated"`
 	All       bool       `json:"all"`
@@ -70,19 +75,21 @@ func inTarget(index int, f mutate.Function) function {
 }
 
 type event struct {
-	Event      string
-	PID        int
-	Status     int
-	Forkable   bool
-	Loaded     bool
-	Repeatable bool
-	Digest     string
-	Fault      *lang.Fault
-	Key        string
-	Test       test
-	Tests      []test
-	Result     string
-	Message    string
+	Event       string
+	PID         int
+	Status      int
+	Forkable    bool
+	Loaded      bool
+	Repeatable  bool
+	SlowFixture bool
+	Libraries   []string
+	Digest      string
+	Fault       *lang.Fault
+	Key         string
+	Test        test
+	Tests       []test
+	Result      string
+	Message     string
 	// Marks lists the slots of shared memory that were set.
 	Marks    []int
 	Unloaded []event

@@ -39,6 +39,8 @@ type Runner struct {
 	sawMigration   atomic.Bool
 	// actsAtImport holds the ids of mutants that make a difference while the whole suite is collected.
 	actsAtImport sync.Map
+	// startsSlowFixture holds the keys of tests that were the first to need a slow session fixture.
+	startsSlowFixture sync.Map
 }
 
 type target struct {

@@ -17,12 +17,16 @@ type session struct {
 	// process is nil if collecting left something that cannot be forked, such as a thread, or ended pytest.
 	*process
 	// scope is nil for the whole suite.
-	scope []string
-	files *sandbox.Checkpoint
-	tests []test
+	scope     []string
+	files     *sandbox.Checkpoint
+	tests     []test
+	libraries []string
 	// unloaded lists the files that failed to load, or that skipped themselves.
 	unloaded []event
 	marks    marks
+	// warmed is the result of withFixtures, once that has had something to set up.
+	warmed      *session
+	hasFixtures bool
 }
 
 // Past these bounds, collecting the whole suite once is likely to cost less than collecting parts of it.
@@ -42,19 +46,16 @@ func scopeOf(tests []lang.Test) []string {
 	return slices.Compact(files)
 }
 
-// collect starts a process that imports content from disk and collects scope. It returns the process, to be
-// closed, also with an error.
-func (w *worker) collect(ctx context.Context, content sources, scope []string, fresh bool, limit time.Duration) (p *process, collected event, err error) {
-	if err := w.ready(ctx); err != nil {
-		return nil, collected, err
-	}
-	if fresh || !w.root.forkable {
+// collect makes a process that imports content from disk and collects scope: a fork of from, or a fresh one if that
+// is nil. It returns the process, to be closed, also with an error.
+func (w *worker) collect(ctx context.Context, from *root, content sources, scope []string, limit time.Duration) (p *process, collected event, err error) {
+	if from == nil || !from.forkable {
 		if err = w.reset(w.box.Pristine, content); err == nil {
 			p, err = w.startWithin(ctx, limit)
 		}
-	} else if err = w.reset(w.root.files, content); err == nil {
-		w.root.family.TakeOutput()
-		p, err = w.fork(ctx, w.root.process)
+	} else if err = w.reset(from.files, content); err == nil {
+		from.family.TakeOutput()
+		p, err = w.fork(ctx, from.process)
 	}
 	if err != nil {
 		return p, collected, err
@@ -100,7 +101,7 @@ func (w *worker) session(ctx context.Context, files []string) (*session, error) 
 	if len(w.sessions) == mostParts || len(files) > mostFilesInPart {
 		files = nil
 	}
-	p, collected, err := w.collect(ctx, w.probed(), files, false, 0)
+	p, collected, err := w.collect(ctx, w.root, w.probed(), files, 0)
 	s := &session{scope: files, unloaded: collected.Unloaded}
 	if err == nil {
 		s.marks = append(w.readMarks(), w.root.marks...)
@@ -124,7 +125,7 @@ func (w *worker) settle(ctx context.Context, s *session, p *process) error {
 	if err != nil {
 		return err
 	}
-	s.tests = listed.Tests
+	s.tests, s.libraries = listed.Tests, listed.Libraries
 	inspected, err := p.ask(ctx, command{Do: doInspect})
 	if err != nil || !inspected.Forkable {
 		return err

@@ -95,6 +95,9 @@ func (s *survey) launch(ctx context.Context) (order []string, unloaded []event, 
 		content = w.plain()
 	} else if !s.Fresh {
 		session, err := w.session(ctx, scopeOf(s.Tests))
+		if err == nil && s.Tests != nil {
+			session, err = w.withFixtures(ctx, session)
+		}
 		if err != nil {
 			return nil, nil, err
 		}
@@ -107,8 +110,15 @@ func (s *survey) launch(ctx context.Context) (order []string, unloaded []event, 
 			return order, session.unloaded, err
 		}
 	}
+	if err := w.ready(ctx); err != nil {
+		return nil, nil, err
+	}
+	from := w.root
+	if s.Fresh || s.Plain {
+		from = nil
+	}
 	var collected event
-	if s.process, collected, err = w.collect(ctx, content, scopeOf(s.Tests), s.Fresh || s.Plain, 0); err == nil {
+	if s.process, collected, err = w.collect(ctx, from, content, scopeOf(s.Tests), 0); err == nil {
 		s.outside = append(w.readMarks(), w.root.marks...)
 		err = w.clearMarks()
 	}
@@ -139,6 +149,9 @@ func (s *survey) advance(ctx context.Context, c command) error {
 			s.worker.noteInfected(e.Marks, &s.worker.shapesDatabase)
 			s.worker.sawMigration.CompareAndSwap(false, !s.Plain)
 		case "ended":
+			if e.SlowFixture {
+				s.worker.startsSlowFixture.Store(e.Test.Key, true)
+			}
 			took := time.Since(since)
 			if s.running, since = "", time.Now(); !s.observe(e, took) {
 				return errEnough

@@ -1,6 +1,7 @@
 package pytest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,11 @@ func (w *worker) Run(ctx context.Context, t lang.Trial) (lang.Outcome, error) {
 		t.Fresh = true
 		return w.Run(ctx, t)
 	}
+	if err == nil && r.preloaded && t.Control && outcome.Ending != lang.Green {
+		w.root.preloaded.close()
+		w.root.preloaded = w.root
+		return w.Run(ctx, t)
+	}
 	if err == nil && s != nil && !t.Control && w.infected(r.marks, t.Mutant) {
 		// Only code that escaped the swap still has the probe.
 		w.unswappable[t.Mutant.ID] = true
@@ -48,7 +54,14 @@ func (w *worker) sessionToSwapIn(ctx context.Context, t lang.Trial) (*session, e
 	if err != nil || s.process == nil || w.infected(s.marks, t.Mutant) {
 		return nil, err
 	}
-	return s, nil
+	if _, shapes := w.shapesDatabase.Load(t.Mutant.ID); t.Tests == nil || shapes {
+		return s, nil
+	}
+	warmed, err := w.withFixtures(ctx, s)
+	if err != nil || w.infected(warmed.marks, t.Mutant) {
+		return s, err
+	}
+	return warmed, nil
 }
 
 // trial is one lang.Trial under way.
@@ -56,10 +69,11 @@ type trial struct {
 	lang.Trial
 	worker *worker
 	// session is nil if the mutant is imported from disk.
-	session *session
-	process *process
-	outcome lang.Outcome
-	marks   marks
+	session   *session
+	process   *process
+	outcome   lang.Outcome
+	marks     marks
+	preloaded bool
 	// running is the key of the test that has started, if one has.
 	running string
 }
@@ -100,14 +114,27 @@ func (t *trial) launch(ctx context.Context) (err error) {
 		content[target.Path] = t.Mutant.Apply(target.Source)
 	}
 	if t.session != nil {
-		t.outcome.InMemory, t.outcome.Route = true, "swapped in "+strings.Join(t.session.scope, " ")
+		t.outcome.InMemory, t.outcome.Route = true, "swapped in "+cmp.Or(strings.Join(t.session.scope, " "), "the whole suite")
+		if t.session.hasFixtures {
+			t.outcome.Route += ", with its fixtures"
+		}
 		t.process, err = w.forkSession(ctx, t.session, content)
 		return err
 	}
-	fresh := t.Fresh || w.root.loadedTarget
-	t.outcome.Route = fmt.Sprint("imported, fresh: ", fresh)
+	from := w.root
+	t.outcome.Route = "imported"
+	if t.Fresh || from.loadedTarget {
+		from, t.outcome.Route = nil, "fresh process"
+	} else if t.Tests != nil {
+		if from, err = w.withLibraries(ctx); err != nil {
+			return err
+		}
+		if t.preloaded = from != w.root; t.preloaded {
+			t.outcome.Route += ", libraries preloaded"
+		}
+	}
 	var collected event
-	t.process, collected, err = w.collect(ctx, content, scopeOf(t.Tests), fresh, t.Limit(""))
+	t.process, collected, err = w.collect(ctx, from, content, scopeOf(t.Tests), t.Limit(""))
 	for _, file := range collected.Unloaded {
 		if file.Result == "failed" && !slices.Contains(t.Excused, file.Test.Key) {
 			t.outcome.Ending, t.outcome.Test = lang.Red, new(w.neutral(file.Test))

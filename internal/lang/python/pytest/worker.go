@@ -47,6 +47,8 @@ type root struct {
 	// loadedTarget is set if the project is itself a plugin, so that a fork would not import a mutant from disk.
 	loadedTarget bool
 	marks        marks
+	// preloaded is the result of withLibraries, once that has been tried.
+	preloaded *root
 }
 
 // Worker installs the shim in a box. It starts nothing yet.
@@ -250,7 +252,10 @@ func (w *worker) dropDatabases(ctx context.Context) error {
 			return err
 		}
 	}
-	p, _, err := w.collect(ctx, w.plain(), []string{}, false, 0)
+	if err := w.ready(ctx); err != nil {
+		return err
+	}
+	p, _, err := w.collect(ctx, w.root, w.plain(), []string{}, 0)
 	defer p.close()
 	if err == nil {
 		_, err = p.ask(ctx, command{Do: doDropDatabases})
@@ -260,10 +265,12 @@ func (w *worker) dropDatabases(ctx context.Context) error {
 
 func (w *worker) stop() {
 	for _, s := range w.sessions {
-		s.close()
+		if s.close(); s.warmed != nil && s.warmed != s {
+			s.warmed.close()
+		}
 	}
 	if w.root != nil {
-		w.root.close()
+		w.root.close() // That ends every fork too.
 	}
 	w.root, w.sessions = nil, nil
 }

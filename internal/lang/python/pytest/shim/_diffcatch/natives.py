@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import threading
 from collections.abc import Callable
 from functools import cache
 from types import FrameType, ModuleType
@@ -27,7 +28,6 @@ _CHANGES_A_SETTING = (
     "_abc_register",
     "seed",
     "kill",
-    "start_",
     "tzset",
     "nice",
     "alarm",
@@ -80,13 +80,15 @@ class Watch:
         self._is_suspect, self._patience = is_suspect, patience
 
     def __enter__(self) -> Watch:
-        self._previous = sys.getprofile()
+        self._previous = sys.getprofile(), threading.getprofile()
+        threading.setprofile(self._on_event)
         sys.setprofile(self._on_event)
         return self
 
     def __exit__(self, *_: object) -> None:
         self.clear = self.clear and sys.getprofile() == self._on_event
-        sys.setprofile(self._previous)
+        sys.setprofile(self._previous[0])
+        threading.setprofile(self._previous[1])
 
     def _on_event(self, frame: FrameType, event: str, function: Any) -> None:
         if event == "c_call":

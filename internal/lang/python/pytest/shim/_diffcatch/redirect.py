@@ -70,7 +70,7 @@ def _keep_missing_bytecode() -> None:
 
 def loaded_targets() -> set[str]:
     names = {os.path.basename(target) for target in settings.TARGETS}
-    files = (_file_of(module) for module in list(sys.modules.values()))
+    files = (file_of(module) for module in list(sys.modules.values()))
     return {os.path.realpath(file) for file in files if os.path.basename(file) in names} & set(settings.TARGETS)
 
 
@@ -82,13 +82,13 @@ def bypassed_targets() -> dict[str, str]:
         while os.path.exists(os.path.join(folder, "__init__.py")):
             folder, package = os.path.split(folder)
             names.insert(0, package)
-        installed = _file_of(sys.modules.get(".".join(names).removesuffix(".__init__")))
+        installed = file_of(sys.modules.get(".".join(names).removesuffix(".__init__")))
         if "-packages" + os.sep in installed and (len(names) > 1 or os.path.basename(folder) == "src"):
             bypassed[target] = installed
     return bypassed
 
 
-def _file_of(module: object) -> str:
+def file_of(module: object) -> str:
     try:
         # Plain attribute access would make a lazy module load itself.
         file = object.__getattribute__(module, "__dict__").get("__file__")

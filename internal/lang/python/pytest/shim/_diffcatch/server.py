@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from _diffcatch import databases, effects, forking, loops, natives, redirect, shortcuts, swap
+from _diffcatch import databases, effects, forking, libraries, loops, natives, redirect, shortcuts, swap
 from _diffcatch.channel import Message, channel
 from _diffcatch.suite import Suite
 
@@ -68,7 +68,10 @@ class Server:
         channel.send("done", fault=swap.syntax_error(command["mutated"]))
 
     def _list(self, _command: Message) -> None:
-        channel.send("done", tests=self._suite.tests())
+        channel.send("done", tests=self._suite.tests(), libraries=libraries.imported())
+
+    def _preload(self, command: Message) -> None:
+        channel.send("done", forkable=libraries.preload(command["libraries"]) and forking.is_safe())
 
     def _prepare(self, command: Message) -> None:
         with _whole_heap():
@@ -89,6 +92,12 @@ class Server:
             self._suite.run(command)
         effects.note_native_clients()
         channel.send("done", repeatable=command["watchChance"] and watch.clear)
+
+    def _set_up(self, command: Message) -> None:
+        databases.may_save = True
+        passed = all(map(self._suite.set_up_session_fixtures, command["tests"]))
+        effects.note_native_clients()
+        channel.send("done", result="passed" if passed else "failed")
 
     def _on_endless_loop(self) -> None:
         self._suite.give_up("endless")

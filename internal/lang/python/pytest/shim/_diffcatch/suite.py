@@ -5,12 +5,16 @@ from __future__ import annotations
 import os
 from collections import Counter
 from pathlib import Path
+from time import monotonic
+from types import SimpleNamespace
 from typing import Any
 
 import pytest
 
 from _diffcatch import effects, marks
 from _diffcatch.channel import Message, channel
+
+_SLOW_FIXTURE_SECONDS = 0.1
 
 
 class Suite:
@@ -26,7 +30,7 @@ class Suite:
         self._as_collected: list[pytest.Item] = []
         self._items: dict[str, pytest.Item] = {}
         self._result = self._message = self._key = ""
-        self._stops = False
+        self._stops = self._slow_fixture = False
 
     def limit_to(self, files: list[str]) -> None:
         self.files = set(map(Path, files))
@@ -93,9 +97,26 @@ class Suite:
             vars(item).pop("_repr_failure_py", None)
             if command["survey"]:
                 effects.note_native_clients()
-                channel.send("ended", test=self._describe(key), result=self._result, message=self._message, marks=marks.take())
+                outcome = {"result": self._result, "message": self._message, "slowFixture": self._slow_fixture}
+                channel.send("ended", test=self._describe(key), marks=marks.take(), **outcome)
+                self._slow_fixture = False
             elif self._stops and self._result == "failed":
                 return
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Any:
+        started = monotonic()
+        yield
+        if fixturedef.scope == "session" and monotonic() - started > _SLOW_FIXTURE_SECONDS:
+            self._slow_fixture = True
+
+    def set_up_session_fixtures(self, key: str) -> bool:
+        """Go through a test with its body left out, and tear down all but the session."""
+        item: Any = self._items[key]
+        self._result, self._stops, item.runtest = "passed", False, lambda: None
+        item.config.hook.pytest_runtest_protocol(item=item, nextitem=SimpleNamespace(listchain=lambda: [self.session]))
+        del item.runtest
+        return self._result == "passed"
 
     def pytest_runtest_teardown(self, item: pytest.Item) -> None:
         if effects.veto and (path := (getattr(item, "funcargs", None) or {}).get("tmp_path")):
