@@ -91,8 +91,10 @@ type Survey struct {
 	Fresh bool
 	// Plain leaves out the probes, so that nothing is learned about reach.
 	Plain bool
-	// Branches are taken from a run of the whole suite, in order. A worker that cannot branch ignores them.
+	// Branches are taken from a run of the whole suite. A worker that cannot branch ignores them.
 	Branches []Branch
+	// Patience ends the survey abnormally if a test waits that long without working. It is no limit if 0.
+	Patience time.Duration
 	// Jobs is how many branches may run at once.
 	Jobs int
 	// Observe is called after each test. The survey ends early if it returns false.
@@ -104,6 +106,8 @@ type Branch struct {
 	Tests []Test
 	// Pick is called when the suite gets there, and returns the mutants that are still worth trying.
 	Pick func() []*mutant.Mutant
+	// OnlyResult is set if the state that the tests leave is of no interest.
+	OnlyResult bool
 	// Limit bounds each test's time.
 	Limit time.Duration
 	// Settle gets the test that failed, or nil if all passed and left the same state as they do unmutated.
@@ -132,6 +136,8 @@ type Trial struct {
 	Fresh bool
 	// Excused holds the keys of tests whose failure does not count.
 	Excused []string
+	// Omitted holds the keys of tests that must not run at all.
+	Omitted []string
 	// Limit bounds the time of each test, and of the stretches before and after them, for which it gets "".
 	Limit func(key string) time.Duration
 }

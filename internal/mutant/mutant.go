@@ -23,6 +23,8 @@ type Mutant struct {
 	Operator    string
 	// Symbol is the enclosing function, class or constant, such as "Cart.total".
 	Symbol string
+	// SkipsEffect is set if the edit may leave out work that other code could also have done, such as making a folder.
+	SkipsEffect bool
 	// Ignored names the filter that left the mutant out of the score, if one did.
 	Ignored string
 }

@@ -29,8 +29,8 @@ func children(pid int) []relative {
 	return found
 }
 
-// Starved is how long a process has been kept waiting for a core, which macOS does not tell.
-func Starved(int) time.Duration { return 0 }
+// Usage is how long a process has run and been kept waiting for a core. It is not measured on macOS.
+func Usage(int) (working, starved time.Duration) { return 0, 0 }
 
 // TotalMemory is the machine's memory in bytes.
 func TotalMemory() int64 {

@@ -32,12 +32,12 @@ func children(pid int) []relative {
 	return found
 }
 
-// Starved is how long a process has so far been ready to run but kept waiting for a core.
-func Starved(pid int) time.Duration {
+// Usage is how long a process has so far run, and how long it has been ready to but kept waiting for a core.
+func Usage(pid int) (working, starved time.Duration) {
 	if times := numbersIn(fmt.Sprintf("/proc/%d/schedstat", pid)); len(times) > 1 {
-		return time.Duration(times[1])
+		return time.Duration(times[0]), time.Duration(times[1])
 	}
-	return 0
+	return 0, 0
 }
 
 func numbersIn(file string) []int64 {

@@ -43,7 +43,7 @@ func (r *run) surveySuite(ctx context.Context, worker lang.Worker) (found lang.S
 	troubled := r.WholeSuite
 	r.locked(func() {
 		troubled = troubled || slices.ContainsFunc(slices.Collect(maps.Values(r.tests)), func(t *test) bool { return t.result == lang.Failed })
-		survey.Branches = r.planBranches(order, r.alive())
+		survey.Branches = append(r.planReplays(order), r.planBranches(order, r.alive())...)
 		// What the near tests showed out of order is no evidence of what they do in it.
 		r.surveyStart = r.observed + 1
 		for _, s := range r.suspects {

@@ -3,8 +3,10 @@ package score
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
 // A kill is proved on one test alone. In its place in the suite that test may take another way through the code,
@@ -40,7 +42,7 @@ func (r *run) reopenDoubtfulKills() {
 		}
 		asInOrder := s.provedInOrder || r.blind || s.infectedOutside || slices.Contains(s.readBy, s.killer) || s.killer.place < r.surveyStart ||
 			reachedBy(s.infects, s.killer) && r.takesSameWay(s.killer)
-		if s.killer.excused != nil || !asInOrder {
+		if s.killer.excused != nil || s.masked || !asInOrder {
 			s.Status, s.Evidence, s.killer, s.leads, s.doubted = Pending, "", nil, nil, true
 		}
 	}
@@ -57,4 +59,74 @@ func (r *run) takesSameWay(t *test) bool {
 		return !r.byID[id].executedOutside && !reachedBy(r.byID[id].executedBy, t)
 	})
 	return t.executesAlone == nil || !onlyInOrder && !onlyAlone
+}
+
+// Where a mutant skips an effect, such as making a folder or filling a registry, an earlier test may have had
+// that effect by other means. No probe sees that, so such kills are tried again in the suite's order.
+
+func (s *suspect) mayBeMasked() bool {
+	return s.SkipsEffect && s.Status.Caught() && s.killer != nil && !s.provedInOrder
+}
+
+// planReplays has the baseline try each such kill as it comes to the killer, for the price of a fork.
+func (r *run) planReplays(order []lang.Test) (replays []lang.Branch) {
+	victims := map[string][]*mutant.Mutant{}
+	for _, s := range r.suspects {
+		if s.mayBeMasked() && s.Route == InMemory && s.killer.contact == lang.Private {
+			victims[s.killer.Key] = append(victims[s.killer.Key], &s.Mutant)
+		}
+	}
+	for i, t := range order {
+		if len(victims[t.Key]) == 0 {
+			continue
+		}
+		replays = append(replays, lang.Branch{
+			Tests: order[i : i+1], Limit: time.Second + timeoutFactor*r.elapsed, OnlyResult: true,
+			Pick: func() []*mutant.Mutant { return victims[t.Key] },
+			Settle: func(m *mutant.Mutant, failed *lang.Test) {
+				r.locked(func() { r.byID[m.ID].provedInOrder, r.byID[m.ID].masked = failed != nil, failed == nil })
+			},
+		})
+	}
+	return replays
+}
+
+// retryMaskable runs the suite up to the killer for those that no replay has settled, as far as that costs little
+// beside the baseline.
+func (r *run) retryMaskable(ctx context.Context) error {
+	const leastAllowance = time.Second
+	due := make(chan *suspect, len(r.suspects))
+	r.locked(func() {
+		left := time.Duration(len(r.crew.hands)) * max(leastAllowance, r.elapsed/4)
+		upTo, elapsed := map[*test]time.Duration{}, time.Duration(0)
+		for _, t := range r.suite {
+			elapsed += t.duration
+			upTo[t] = elapsed
+		}
+		for _, s := range r.suspects {
+			cost := upTo[s.killer]
+			if s.Route != InMemory {
+				cost += r.loading
+			}
+			if r.whole && s.mayBeMasked() && s.Status == Killed && !s.masked && cost <= left {
+				left -= cost
+				due <- s
+			}
+		}
+	})
+	close(due)
+	return r.crew.all(ctx, func(ctx context.Context, h *hand, _ bool) error {
+		for s := range due {
+			err := h.do(ctx, func(ctx context.Context, worker lang.Worker) error {
+				defer r.crew.takeTurn(r.suiteContact())()
+				outcome, err := r.try(ctx, worker, s, lang.Trial{Limit: r.limit})
+				r.locked(func() { s.masked = err == nil && outcome.Ending == lang.Green })
+				return err
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

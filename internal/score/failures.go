@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,7 +50,7 @@ func (r *run) examineFailures(ctx context.Context, worker lang.Worker, found lan
 func (r *run) runAlone(ctx context.Context, worker lang.Worker, failed []*test) (broken, passAlone []*test, err error) {
 	passes, failures := map[*test]int{}, map[*test]int{}
 	for round, open := 0, slices.Clone(failed); round < soloRepeats && len(open) > 0; round++ {
-		seen, _, err := observe(ctx, worker, lang.Survey{Tests: neutral(open), Plain: true})
+		seen, _, err := observe(ctx, worker, lang.Survey{Tests: neutral(open), Plain: true, Patience: outOfOrderPatience})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -96,7 +95,7 @@ func (r *run) compareWithPlainRun(ctx context.Context, worker lang.Worker, passA
 	}
 	var probed []lang.Observation
 	if !crashed {
-		if probed, _, err = observe(ctx, worker, lang.Survey{Tests: neutral(passAlone)}); err != nil {
+		if probed, _, err = observe(ctx, worker, lang.Survey{Tests: neutral(passAlone), Patience: outOfOrderPatience}); err != nil {
 			return nil, err
 		}
 	}
@@ -146,7 +145,8 @@ func find(seen []lang.Observation, t *test) (lang.Observation, bool) {
 // reachesChange reports whether a test ran changed code, failed inside a changed file, or names a changed constant.
 func (r *run) reachesChange(t *test) bool {
 	for file := range r.plan.Sources {
-		if regexp.MustCompile(`(^|[\s"/])` + regexp.QuoteMeta(path.Base(strings.ToValidUTF8(file, ""))) + `[":]`).MatchString(t.message) {
+		inProject := strings.ToValidUTF8(strings.TrimPrefix(file, r.plan.Project.Root+"/"), "")
+		if regexp.MustCompile(`(?m)(^|File "(.*/)?)` + regexp.QuoteMeta(inProject) + `(:|", line )\d`).MatchString(t.message) {
 			return true
 		}
 	}

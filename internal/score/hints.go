@@ -32,10 +32,7 @@ func (p *Plan) hints() hints {
 	}
 	var guesses []guess
 	mention, words := p.mentions()
-	for _, name := range p.Project.Snapshot.Files {
-		if !slices.Contains(p.extensions, path.Ext(name)) || !change.Within(name, p.Project.Root) || !p.Codebase.IsTest(name) {
-			continue
-		}
+	for _, name := range p.testFiles() {
 		g := guess{File: change.File{Path: name}}
 		content, _ := p.Project.Snapshot.Read(name)
 		if slices.ContainsFunc(words, func(word []byte) bool { return bytes.Contains(content, word) }) {
@@ -65,6 +62,12 @@ func (p *Plan) hints() hints {
 		found.files = append(found.files, g.File)
 	}
 	return found
+}
+
+func (p *Plan) testFiles() []string {
+	return slices.DeleteFunc(slices.Clone(p.Project.Snapshot.Files), func(name string) bool {
+		return !slices.Contains(p.extensions, path.Ext(name)) || !change.Within(name, p.Project.Root) || !p.Codebase.IsTest(name)
+	})
 }
 
 // mentions matches the names of the changed functions and classes.

@@ -71,6 +71,8 @@ type suspect struct {
 	killer *test
 	// provedInOrder is set if the killer failed in its place in the suite.
 	provedInOrder bool
+	// masked is set if the killer passed there.
+	masked bool
 
 	// The latest survey's findings. The first three are about code that ran outside any test.
 	executedOutside, infectedOutside, readOutside bool

@@ -10,6 +10,9 @@ import (
 // nearAllowance is the least time that is spent on tests that merely stand near the change's own.
 const nearAllowance = 150 * time.Millisecond
 
+// outOfOrderPatience bounds the wait for a test that may be waiting for something that an earlier test provides.
+const outOfOrderPatience = 5 * time.Second
+
 // tryNearTests surveys the tests nearest the change and tries the mutants on them. Often that catches every one,
 // and the rest of the suite is never collected. It reports whether those tests ran and passed.
 func (r *run) tryNearTests(ctx context.Context) (allPassed bool, err error) {
@@ -47,7 +50,7 @@ func (r *run) surveyNear(ctx context.Context, worker lang.Worker, hints hints) (
 	defer stop()
 	var ran []*test
 	failed := false
-	found, err := worker.Survey(bounded, lang.Survey{Tests: ordered, Observe: func(seen lang.Observation) (more bool) {
+	found, err := worker.Survey(bounded, lang.Survey{Tests: ordered, Patience: outOfOrderPatience, Observe: func(seen lang.Observation) (more bool) {
 		r.locked(func() {
 			t := r.record(seen)
 			failed = failed || seen.Result == lang.Failed

@@ -16,7 +16,7 @@ const (
 	timeoutFloor  = 5 * time.Second
 	timeoutFactor = 5
 	// mostSuiteSlack caps what a long suite adds to the limit of each of its tests.
-	mostSuiteSlack = 10 * time.Second
+	mostSuiteSlack = 30 * time.Second
 )
 
 // control is how some tests fare on unmutated code.
@@ -29,7 +29,7 @@ type control struct {
 // limit is how long one test may take before it counts as timed out.
 func (r *run) limit(key string) (limit time.Duration) {
 	r.locked(func() {
-		limit = timeoutFloor + min(timeoutFactor*r.elapsed, mostSuiteSlack)
+		limit = timeoutFloor + min(timeoutFactor*(r.loading+r.elapsed), mostSuiteSlack)
 		if t := r.tests[key]; t != nil {
 			limit += timeoutFactor * t.duration
 		} else {
@@ -118,24 +118,27 @@ func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, against
 	if len(tests) == 1 {
 		err = r.surveyAlone(ctx, worker, s, tests[0])
 	}
-	r.locked(func() { r.convict(s, seen, tests) })
-	return true, err
+	r.locked(func() { caught = r.convict(s, seen, tests) })
+	return caught, err
 }
 
 func worthRepeating(done, most int, started time.Time) bool {
 	return done < most && (done < 2 || time.Since(started) < repeatsAllowance)
 }
 
-func (r *run) convict(s *suspect, seen lang.Outcome, tests []*test) {
+func (r *run) convict(s *suspect, seen lang.Outcome, tests []*test) bool {
 	if s.killer = nil; len(tests) == 1 {
 		s.killer = tests[0]
 	} else if seen.Test != nil {
 		s.killer = r.test(*seen.Test)
 	}
-	if s.killer != nil {
+	if s.killer != nil && s.killer.excused != nil {
+		s.killer = nil
+		return false
+	} else if s.killer != nil {
 		s.killer.kills++
 	}
-	s.provedInOrder = tests == nil
+	s.provedInOrder, s.masked = tests == nil, false
 	switch seen.Ending {
 	case lang.Overdue:
 		r.decide(s, Timeout, "time limit")
@@ -144,6 +147,7 @@ func (r *run) convict(s *suspect, seen lang.Outcome, tests []*test) {
 	default:
 		r.decide(s, Killed, seen.Detail)
 	}
+	return true
 }
 
 // control runs a trial's tests without the mutant, unless that has been done by the same route.

@@ -61,14 +61,20 @@ func Run(ctx context.Context, plan *Plan, options Options) (_ *Result, err error
 	return r.result(), nil
 }
 
-// judge goes from cheap to dear, and stops as soon as no mutant is left alive.
+// judge goes from cheap to dear, and stops when no mutant is left alive.
 func (r *run) judge(ctx context.Context) error {
 	if err := r.checkSyntax(ctx, r.looksBroken); err != nil || r.allSettled() && !r.WholeSuite {
 		return err
 	}
 	allPassed, err := r.tryNearTests(ctx)
+	if err == nil && allPassed && r.allSettled() && !r.WholeSuite {
+		r.WholeSuite, err = r.baselineIsWorthIt(ctx)
+	}
 	if err == nil && (!allPassed || !r.allSettled() || r.WholeSuite) {
 		err = r.runBaseline(ctx)
+	}
+	if err == nil {
+		err = r.retryMaskable(ctx)
 	}
 	if err != nil {
 		return err

@@ -108,13 +108,14 @@ func (s *suspect) isExecuted() bool { return s.executedOutside || len(s.executed
 
 // tryWholeSuite falls back to fresh processes if a failure can be neither proved nor dismissed with shortcuts.
 func (r *run) tryWholeSuite(ctx context.Context, worker lang.Worker, s *suspect, fresh bool) error {
-	for attempt := range mostSuiteRuns {
+	var omitted []string
+	for attempt := 0; attempt < mostSuiteRuns; attempt++ {
 		contact := r.suiteContact()
 		if attempt > 0 && contact != lang.Private {
 			contact = lang.Shared
 		}
 		endTurn := r.crew.takeTurn(contact)
-		outcome, err := r.try(ctx, worker, s, lang.Trial{Fresh: fresh, Limit: r.limit})
+		outcome, err := r.try(ctx, worker, s, lang.Trial{Fresh: fresh, Limit: r.limit, Omitted: omitted})
 		endTurn()
 		if err != nil {
 			return err
@@ -128,6 +129,14 @@ func (r *run) tryWholeSuite(ctx context.Context, worker lang.Worker, s *suspect,
 				}
 			})
 			return nil
+		}
+		var excused bool
+		if r.locked(func() { excused = outcome.Test != nil && r.test(*outcome.Test).excused != nil }); excused {
+			// An excused test runs for the state that it leaves, and may still hang or crash.
+			if !slices.Contains(omitted, outcome.Test.Key) {
+				omitted, attempt = append(omitted, outcome.Test.Key), attempt-1
+			}
+			continue
 		}
 		if caught, err := r.proveFailure(ctx, worker, s, outcome, fresh); err != nil || caught {
 			return err

@@ -28,7 +28,7 @@ func Scan(path string, source []byte, lines change.Lines) ([]mutant.Mutant, []la
 		}
 		m := mutant.Mutant{
 			Path: path, Line: line, Start: e.start, End: e.end, Original: string(source[e.start:e.end]),
-			Replacement: e.replacement, Operator: e.operator, Symbol: e.subject.symbol(),
+			Replacement: e.replacement, Operator: e.operator, Symbol: e.subject.symbol(), SkipsEffect: e.skipsEffect(),
 		}
 		if dismissed[line] {
 			m.Ignored = mutant.IgnoreComment
@@ -79,6 +79,26 @@ func (e edit) line() int {
 func (e edit) dropsYield() bool {
 	return e.subject.contains(func(n *node) bool { return n.is("yield") && e.start <= n.start && n.end <= e.end }) &&
 		!bytes.Contains([]byte(e.replacement), []byte("yield"))
+}
+
+// skipsEffect matches the deletion of a statement that acts beyond its function's variables, and the negation of a
+// condition that guards one.
+func (e edit) skipsEffect() bool {
+	acts := func(n *node) bool {
+		if !n.is("expression_statement") || len(n.children) == 0 {
+			return false
+		}
+		function := n.closest(ofKind("function_definition"))
+		local := n.children[0].is("assignment", "augmented_assignment") && n.children[0].child("left").is("identifier", "pattern_list") &&
+			function != nil && !bytes.Contains(n.source[function.start:n.start], []byte("global "))
+		return !local
+	}
+	statement := e.subject.statement()
+	if e.operator == "delete-statement" {
+		return acts(statement)
+	}
+	return statement.is("if_statement") && statement.child("alternative") == nil && e.subject == statement.child("condition") &&
+		slices.ContainsFunc(statement.child("consequence").children, acts)
 }
 
 // endsInAlias matches the grammar's reading of `with a or b as c` as `a or (b as c)`.

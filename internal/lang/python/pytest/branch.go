@@ -11,9 +11,11 @@ import (
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
-// offshoot is how one branch ended: with a failed test, with a digest of the state it left, or with neither.
+// offshoot is how one branch ended: with a failed test, having passed and perhaps with a digest of the state it left,
+// or with neither.
 type offshoot struct {
 	failed *lang.Test
+	passed bool
 	digest string
 }
 
@@ -21,9 +23,12 @@ type offshoot struct {
 // Trouble in a fork only means that nothing is settled.
 func (s *survey) branch(ctx context.Context, branch lang.Branch, tests command) error {
 	w := s.worker
-	mutants := append([]*mutant.Mutant{nil}, branch.Pick()...)
-	if len(mutants) == 1 {
+	mutants := branch.Pick()
+	if len(mutants) == 0 {
 		return nil
+	}
+	if !branch.OnlyResult {
+		mutants = append([]*mutant.Mutant{nil}, mutants...)
 	}
 	inspected, err := s.process.ask(ctx, command{Do: doInspect})
 	if err != nil || !inspected.Forkable {
@@ -40,12 +45,12 @@ func (s *survey) branch(ctx context.Context, branch lang.Branch, tests command) 
 		return err
 	}
 	escapedSwap := w.readMarks()
-	for i, m := range mutants[1:] {
-		switch control, end := ends[0], ends[i+1]; {
-		case w.infected(escapedSwap, m):
+	for i, m := range mutants {
+		switch control, end := ends[0], ends[i]; {
+		case m == nil || w.infected(escapedSwap, m):
 		case end.failed != nil:
 			branch.Settle(m, end.failed)
-		case end.digest != "" && end.digest == control.digest:
+		case branch.OnlyResult && end.passed, end.digest != "" && end.digest == control.digest:
 			branch.Settle(m, nil)
 		}
 	}
@@ -54,7 +59,11 @@ func (s *survey) branch(ctx context.Context, branch lang.Branch, tests command) 
 
 func (s *survey) grow(ctx context.Context, stem *process, mutants []*mutant.Mutant, branch lang.Branch, tests command) []offshoot {
 	w, ends := s.worker, make([]offshoot, len(mutants))
-	for _, c := range []command{{Do: doPrepare, Functions: w.functions}, {Do: doCount}} {
+	preparations := []command{{Do: doPrepare, Functions: w.functions}}
+	if !branch.OnlyResult {
+		preparations = append(preparations, command{Do: doCount})
+	}
+	for _, c := range preparations {
 		if _, err := stem.ask(ctx, c); err != nil {
 			return ends
 		}
@@ -97,7 +106,7 @@ func (w *worker) runBranch(ctx context.Context, p *process, c command, branch la
 	for {
 		switch e, err := p.next(ctx, branch.Limit, nil); {
 		case err != nil || e.Event == "done":
-			return offshoot{digest: e.Digest}
+			return offshoot{passed: err == nil, digest: e.Digest}
 		case e.Event == "failed":
 			return offshoot{failed: new(w.neutral(e.Test))}
 		}

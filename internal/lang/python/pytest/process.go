@@ -57,7 +57,7 @@ func accept(ctx context.Context, listener *net.UnixListener, p *process) error {
 
 // send leaves a failure to be noticed by next, which can tell why.
 func (p *process) send(c command) {
-	for _, list := range []*[]string{&c.Files, &c.Tests, &c.Excused} {
+	for _, list := range []*[]string{&c.Files, &c.Tests, &c.Excused, &c.Omitted} {
 		if *list == nil {
 			*list = []string{}
 		}
@@ -85,10 +85,11 @@ func (p *process) next(ctx context.Context, limit time.Duration, onSlow func()) 
 		if limit == 0 {
 			continue
 		}
+		_, starved := sandbox.Usage(p.pid)
 		if starvedBefore < 0 {
-			starvedBefore = sandbox.Starved(p.pid)
+			starvedBefore = starved
 		}
-		left := limit - time.Since(started) + sandbox.Starved(p.pid) - starvedBefore
+		left := limit - time.Since(started) + starved - starvedBefore
 		if left <= 0 {
 			return event{}, errOverdue
 		}
@@ -98,6 +99,22 @@ func (p *process) next(ctx context.Context, limit time.Duration, onSlow func()) 
 		pause = min(2*pause, time.Second)
 		timer.Reset(max(min(pause, left), time.Millisecond))
 	}
+}
+
+// nextUnlessStalled waits for an event for as long as the process keeps working, within reason.
+func (p *process) nextUnlessStalled(ctx context.Context, patience time.Duration) (e event, err error) {
+	const mostRounds, leastShareOfWork = 40, 20
+	for round, before := 0, time.Duration(-1); round < mostRounds; round++ {
+		if e, err = p.next(ctx, patience/2, nil); !errors.Is(err, errOverdue) {
+			break
+		}
+		working, _ := sandbox.Usage(p.pid)
+		if before >= 0 && working-before < patience/2/leastShareOfWork {
+			break
+		}
+		before = working
+	}
+	return e, err
 }
 
 // ask sends a command that has no events but its answer.

@@ -31,7 +31,8 @@ const (
 	doSetUp = "set_up"
 	// doCount takes the census of the heap against which branches are compared.
 	doCount = "count"
-	// doBranch is doRun with no effect outside the process. It answers with a Digest of the state left, if it has one.
+	// doBranch is doRun with no effect outside the process. After doCount it answers with a Digest of the state
+	// left, if it has one.
 	doBranch = "branch"
 	// doDropDatabases drops the worker's test databases.
 	doDropDatabases = "drop_databases"
@@ -50,6 +51,7 @@ type command struct {
 	// Following is the test that comes after Tests, whose fixtures are therefore kept.
 	Following string   `json:"following"`
 	Excused   []string `json:"excused"`
+	Omitted   []string `json:"omitted"`
 	Survey    bool     `json:"survey"`
 	// Swap takes the probes out of loaded code, and puts Mutated in.
 	Swap     bool `json:"swap"`

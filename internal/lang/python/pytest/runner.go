@@ -15,21 +15,14 @@ import (
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
-// Command is one way to start the project's pytest.
-type Command struct {
-	// Argv may name files of the working tree by absolute path. Workers use their copies of those.
-	Argv []string
-	Env  []string
-	// Tentative is set if the next command should be tried when this one turns out to have no pytest.
-	Tentative bool
-}
-
 // Runner holds what all of a project's workers have in common.
 type Runner struct {
-	project  lang.Project
-	commands []Command
-	targets  []target
-	byPath   map[string]int
+	project        lang.Project
+	commands       []Command
+	commandChecked sync.Once
+	commandFault   error
+	targets        []target
+	byPath         map[string]int
 	// functions lists, unmutated, each function with a mutant in it.
 	functions []function
 	// slots says what each byte of shared memory stands for.

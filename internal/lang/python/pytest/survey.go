@@ -49,6 +49,9 @@ func (w *worker) Survey(ctx context.Context, request lang.Survey) (lang.Surveyed
 	if errors.Is(err, errExited) && ctx.Err() == nil {
 		found.Abnormal, err = s.explainExit(ctx)
 	}
+	if errors.Is(err, errOverdue) {
+		found.Abnormal, err = "a test stalled", nil
+	}
 	s.outside = append(s.outside, w.readMarks()...)
 	found.Outside, found.Contact = w.reach(s.outside), s.outside.contact()
 	w.release(s.process, max(s.contact, found.Contact))
@@ -71,10 +74,16 @@ func (s *survey) runTests(ctx context.Context) error {
 	if order == nil || len(s.Branches) == 0 {
 		return s.advance(ctx, command{All: s.Tests == nil, Tests: keys(s.Tests)})
 	}
+	places := map[string]int{}
+	for place, key := range order {
+		places[key] = place
+	}
 	next := 0
-	for _, branch := range s.Branches {
-		start := slices.Index(order, branch.Tests[0].Key)
-		if start < next {
+	for _, branch := range slices.SortedStableFunc(slices.Values(s.Branches), func(a, b lang.Branch) int {
+		return places[a.Tests[0].Key] - places[b.Tests[0].Key]
+	}) {
+		start, listed := places[branch.Tests[0].Key]
+		if !listed {
 			continue
 		}
 		if err := s.advance(ctx, stretch(order, next, start)); err != nil {
@@ -138,7 +147,7 @@ func (s *survey) advance(ctx context.Context, c command) error {
 	c.Do, c.Survey, c.MaySave = doRun, true, true
 	s.process.send(c)
 	for since := time.Now(); ; {
-		e, err := s.process.next(ctx, 0, nil)
+		e, err := s.process.nextUnlessStalled(ctx, s.Patience)
 		if err != nil {
 			return err
 		}

@@ -148,7 +148,7 @@ func (t *trial) runTests(ctx context.Context) error {
 	w := t.worker
 	_, shapes := w.shapesDatabase.Load(t.Mutant.ID)
 	c := command{
-		Do: doRun, All: t.Tests == nil, Tests: keys(t.Tests), Excused: t.Excused, Swap: t.session != nil, Rebuild: shapes,
+		Do: doRun, All: t.Tests == nil, Tests: keys(t.Tests), Excused: t.Excused, Omitted: t.Omitted, Swap: t.session != nil, Rebuild: shapes,
 		IsMutant: !t.Control, Brief: t.Tests != nil && !t.Fresh,
 		MaySave: !shapes && (t.Control || w.sawMigration.Load()), WatchChance: t.Control && t.Tests != nil,
 	}

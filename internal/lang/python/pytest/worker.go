@@ -17,7 +17,6 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/mutant"
-	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
 
@@ -108,11 +107,7 @@ func (w *worker) start(ctx context.Context, c Command) (*process, event, error) 
 		return nil, event{}, err
 	}
 	defer listener.Close()
-	argv := []string{c.Argv[0]}
-	for _, arg := range c.Argv[1:] {
-		argv = append(argv, strings.ReplaceAll(arg, w.project.Snapshot.Root+"/", w.box.Repo+"/"))
-	}
-	family, err := w.box.Start(sandbox.Command{Argv: argv, Dir: filepath.Join(w.box.Repo, w.project.Root), Env: w.environment(c, address)})
+	family, err := w.launch(c, address)
 	if err != nil {
 		return nil, event{}, err
 	}
@@ -123,27 +118,6 @@ func (w *worker) start(ctx context.Context, c Command) (*process, event, error) 
 	}
 	p.pid = inspected.PID
 	return p, inspected, err
-}
-
-func (w *worker) environment(c Command, address string) []string {
-	inherited := func(name string) string {
-		value := os.Getenv(name)
-		for _, entry := range c.Env {
-			if given, ok := strings.CutPrefix(entry, name+"="); ok {
-				value = given
-			}
-		}
-		return value
-	}
-	return append([]string{
-		// With one hash seed, sets have the same order with and without a mutant.
-		"PYTHONHASHSEED=" + cmp.Or(os.Getenv("PYTHONHASHSEED"), "1"),
-		"PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "UV_NO_SYNC=1",
-	}, append(c.Env[:len(c.Env):len(c.Env)],
-		"DIFFCATCH_ADDRESS="+address,
-		"PYTHONPATH="+strings.TrimSuffix(w.shimFolder()+":"+inherited("PYTHONPATH"), ":"),
-		"PYTEST_PLUGINS="+strings.TrimPrefix(inherited("PYTEST_PLUGINS")+",_diffcatch.plugin", ","),
-	)...)
 }
 
 func (w *worker) fork(ctx context.Context, parent *process) (*process, error) {
@@ -178,7 +152,8 @@ func (w *worker) ready(ctx context.Context) error {
 			return nil
 		}
 	}
-	if err := w.reset(w.box.Pristine, w.probed()); err != nil {
+	w.commandChecked.Do(func() { w.commandFault = w.refuseSeveralPytests(ctx, w.candidates[0]) })
+	if err := cmp.Or(w.commandFault, w.reset(w.box.Pristine, w.probed())); err != nil {
 		return err
 	}
 	for ; ; w.candidates = w.candidates[1:] {
@@ -198,15 +173,6 @@ func (w *worker) ready(ctx context.Context) error {
 			return startFailure(c, output)
 		}
 	}
-}
-
-func startFailure(c Command, output string) error {
-	if strings.Contains(output, "No module named pytest") {
-		return problem.New(fmt.Sprintf("Install it with `%s -m pip install pytest`, or name the command with --pytest.", c.Argv[0]),
-			"%s has no pytest", c.Argv[0])
-	}
-	return problem.New("Make that command work in the project's folder, or name another with --pytest. It needs Python 3.10 and pytest 7, or newer.",
-		"`%s` did not start pytest", strings.Join(c.Argv, " ")).With(output)
 }
 
 // Compiles implements lang.Worker.

@@ -8,18 +8,20 @@ import shutil
 import stat
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from _diffcatch import effects, forking, natives, settings
 from _diffcatch.channel import Message
-from _diffcatch.heap import Census
 from _diffcatch.suite import Suite
+
+if TYPE_CHECKING:
+    from _diffcatch.heap import Census
 
 _LARGEST_OPEN_FILE = 16 << 20
 _MOST_NATIVE_CALLS = 1_000_000
 
 
-def run(suite: Suite, census: Census, command: Message) -> str:
+def run(suite: Suite, census: Census | None, command: Message) -> str:
     """Run the tests and digest the state that they leave. Exit instead of having any effect outside this process."""
     _forget_temporary_names()
     earlier_paths = len(effects.made_up_paths)
@@ -34,6 +36,9 @@ def run(suite: Suite, census: Census, command: Message) -> str:
             os._exit(0)
 
     effects.veto = veto
+    if not census:
+        suite.run(command)
+        return ""
     with natives.Watch(natives.may_keep_state, _MOST_NATIVE_CALLS) as watch:
         suite.run(command)
     effects.veto = None

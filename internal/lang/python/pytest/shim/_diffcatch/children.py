@@ -21,16 +21,21 @@ def install() -> None:
 
     def execute_with_shim(self: Any, args: Any, program: Any, *rest: Any) -> Any:
         before_env, env, after_env = rest[:4], rest[4], rest[5:]
-        words = [os.fsdecode(arg) for arg in args] if isinstance(args, (list, tuple)) else []
-        current = os.environ if env is None else env
+        words = [os.fsdecode(arg) for arg in (args if isinstance(args, (list, tuple)) else [args])]
+        current = {os.fsdecode(name): value for name, value in (os.environ if env is None else env).items()}
         path = os.fsdecode(current.get("PYTHONPATH", ""))
-        if settings.SHIM not in path and words not in (["env"], ["printenv"]):
+        if settings.SHIM not in path and _may_run_python(words):
             env = {**current, "PYTHONPATH": os.pathsep.join(filter(None, [settings.SHIM, path]))}
         if words[:1] == [sys.executable] and any(map(_IGNORES_ENVIRONMENT.fullmatch, words[1:4])):
             args = [_python_with_shim(), *args[1:]]
         return execute(self, args, program, *before_env, env, *after_env)
 
     subprocess.Popen._execute_child = execute_with_shim  # type: ignore[attr-defined]
+
+
+def _may_run_python(words: list[str]) -> bool:
+    """Only a program that shows its environment and does nothing else is sure not to."""
+    return [os.path.basename(word) for word in words if not word.startswith("-")] not in (["env"], ["printenv"])
 
 
 def _python_with_shim() -> str:

@@ -6,6 +6,7 @@ same state. Any doubt must make digests differ, which costs only a run of the wh
 
 from __future__ import annotations
 
+import contextlib
 import contextvars
 import ctypes
 import gc
@@ -113,6 +114,26 @@ def _payload(found: Any) -> object:
     return ctypes.string_at(id(found) + header, max(0, base.__basicsize__ - header))
 
 
+@cache
+def _slots(kind: type) -> list[Any]:
+    owners = [base for base in kind.__mro__ if "__slots__" in vars(base)]
+    return [slot for base in owners for slot in vars(base).values() if type(slot) is types.MemberDescriptorType]
+
+
+def _attribute_names(found: Any) -> list[str]:
+    """The collector gives the values of an instance's attributes, but not whose values they are."""
+    kind: type = type(found)
+    names = []
+    for slot in _slots(kind):
+        with contextlib.suppress(AttributeError):
+            slot.__get__(found)
+            names.append(slot.__name__)
+    if kind.__dictoffset__ and native_base(kind) is not kind:
+        with contextlib.suppress(AttributeError, TypeError):
+            names += object.__getattribute__(found, "__dict__")
+    return names
+
+
 def _of_kinds(objects: list[Any], kinds: set[type]) -> list[Any]:
     return list(compress(objects, map(kinds.__contains__, map(type, objects))))
 
@@ -176,7 +197,8 @@ class Census:
         gc.collect()
         mask = os.umask(0)
         settings = [os.getcwd(), mask, locale.setlocale(locale.LC_ALL), *map(signal.getsignal, range(1, 32))]
-        changes = [[index, *chunk.references()] for index, chunk in enumerate(self._chunks) if chunk.changed()]
+        changed = [(index, chunk) for index, chunk in enumerate(self._chunks) if chunk.changed()]
+        changes = [[index, chunk.references(), [*map(_attribute_names, chunk.separated)]] for index, chunk in changed]
         tokens = [*self._describe([settings, changes]), *map(_payload, self._opaque)]
         return hashlib.sha1(ascii(tokens).replace(own_name, "").encode()).hexdigest()
 
@@ -196,7 +218,7 @@ class Census:
                 yield -numbered[id(found)][0]
             else:
                 numbered[id(found)] = len(numbered), found
-                held = gc.get_referents(found)
+                held = [*gc.get_referents(found), *_attribute_names(found)]
                 if issubclass(kind, dict):
                     held += dict.keys(found)
                 elif kind in (set, frozenset):

@@ -69,10 +69,10 @@ def pytest_runtestloop(session: pytest.Session) -> bool:
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_cmdline_main() -> Any:
-    status = int((yield).get_result())
+    outcome = yield
     channel.send("finished", bypassed=redirect.bypassed_targets())
-    if _server.is_fork:
+    if _server.is_fork and not outcome.excinfo:
         # All that an exit does that a test can notice, without the slow freeing of every object.
         threading._shutdown()  # type: ignore[attr-defined]
         atexit._run_exitfuncs()
-        os._exit(status)
+        os._exit(int(outcome.get_result()))

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from _diffcatch import databases, effects, forking, libraries, loops, natives, redirect, shortcuts, swap
+from _diffcatch import branch, databases, effects, forking, libraries, loops, natives, redirect, shortcuts, swap
 from _diffcatch.channel import Message, channel
 from _diffcatch.suite import Suite
 
@@ -36,7 +36,7 @@ class Server:
         self._suite = suite
         self._unreaped: list[int] = []
         self._swapper: swap.Swapper
-        self._census: Census
+        self._census: Census | None = None
 
     def serve(self) -> Message:
         """Answer commands until one says to let pytest go on, and return that one."""
@@ -104,17 +104,15 @@ class Server:
         raise KeyboardInterrupt
 
     def _count(self, _command: Message) -> None:
-        # Only runs with survivors need these, and they are slow to import.
-        from _diffcatch import branch, heap
+        from _diffcatch import heap  # Only runs with survivors need it, and it is slow to import.
 
-        self._run_branch = branch.run
         with _whole_heap():
             self._census = heap.take_census()
         channel.send("done")
 
     def _branch(self, command: Message) -> None:
         self._swapper.swap(command["mutated"])
-        channel.send("done", digest=self._run_branch(self._suite, self._census, command))
+        channel.send("done", digest=branch.run(self._suite, self._census, command))
 
     def _drop_databases(self, _command: Message) -> None:
         databases.drop_all()

@@ -82,6 +82,7 @@ class Suite:
 
     def run(self, command: Message) -> None:
         keys = list(self._items) if command["all"] else [key for key in command["tests"] if key in self._items]
+        keys = [key for key in keys if key not in command["omitted"]]
         excused = set(command["excused"])
         for key, following in zip(keys, [*keys[1:], command["following"]], strict=False):
             item = self._items[key]

@@ -1,0 +1,101 @@
+package pytest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/diffcatch/diffcatch/internal/problem"
+	"github.com/diffcatch/diffcatch/internal/sandbox"
+)
+
+// Command is one way to start the project's pytest.
+type Command struct {
+	// Argv may name files of the working tree by absolute path. Workers use their copies of those.
+	Argv []string
+	Env  []string
+	// Tentative is set if the next command should be tried when this one turns out to have no pytest.
+	Tentative bool
+}
+
+var startsOnePytest = regexp.MustCompile(`^(python.*|pypy.*|pytest|py\.test|uv|poetry|coverage)$`)
+
+// launch starts a command whose pytest will connect to address.
+func (w *worker) launch(c Command, address string) (*sandbox.Process, error) {
+	argv := []string{c.Argv[0]}
+	for _, arg := range c.Argv[1:] {
+		argv = append(argv, strings.ReplaceAll(arg, w.project.Snapshot.Root+"/", w.box.Repo+"/"))
+	}
+	return w.box.Start(sandbox.Command{Argv: argv, Dir: filepath.Join(w.box.Repo, w.project.Root), Env: w.environment(c, address)})
+}
+
+// refuseSeveralPytests ends a script's first pytest at once, to see whether it starts another, whose tests we would miss.
+func (w *worker) refuseSeveralPytests(ctx context.Context, c Command) error {
+	if startsOnePytest.MatchString(filepath.Base(c.Argv[0])) {
+		return nil
+	}
+	listener, address, err := w.listen()
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	family, err := w.launch(c, address)
+	if err != nil {
+		return err
+	}
+	defer family.Stop()
+	go func() {
+		select {
+		case <-ctx.Done():
+		case <-family.Done():
+		}
+		_ = listener.Close()
+	}()
+	for started := 0; started < 2; started++ {
+		conn, err := listener.Accept()
+		if err != nil {
+			return ctx.Err()
+		}
+		const patience = 10 * time.Second
+		_, _ = conn.Close(), listener.SetDeadline(time.Now().Add(patience))
+	}
+	return problem.New("Give --pytest one pytest command that runs all the tests.", "`%s` starts pytest more than once", strings.Join(c.Argv, " "))
+}
+
+func (w *worker) environment(c Command, address string) []string {
+	inherited := func(name string) string {
+		value := os.Getenv(name)
+		for _, entry := range c.Env {
+			if given, ok := strings.CutPrefix(entry, name+"="); ok {
+				value = given
+			}
+		}
+		return value
+	}
+	return append([]string{
+		// With one hash seed, sets have the same order with and without a mutant.
+		"PYTHONHASHSEED=" + cmp.Or(os.Getenv("PYTHONHASHSEED"), "1"),
+		"PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "UV_NO_SYNC=1",
+	}, append(c.Env[:len(c.Env):len(c.Env)],
+		"DIFFCATCH_ADDRESS="+address,
+		"PYTHONPATH="+strings.TrimSuffix(w.shimFolder()+":"+inherited("PYTHONPATH"), ":"),
+		"PYTEST_PLUGINS="+strings.TrimPrefix(inherited("PYTEST_PLUGINS")+",_diffcatch.plugin", ","),
+	)...)
+}
+
+func startFailure(c Command, output string) error {
+	if strings.Contains(output, "No module named pytest") {
+		return problem.New(fmt.Sprintf("Install it with `%s -m pip install pytest`, or name the command with --pytest.", c.Argv[0]),
+			"%s has no pytest", c.Argv[0])
+	}
+	if strings.Contains(output, "No module named '_diffcatch'") {
+		return problem.New("Leave out -I and -E, and whatever else replaces that variable.", "`%s` ignores PYTHONPATH, which diffcatch needs", strings.Join(c.Argv, " "))
+	}
+	return problem.New("Make that command work in the project's folder, or name another with --pytest. It needs Python 3.10 and pytest 7, or newer.",
+		"`%s` did not start pytest", strings.Join(c.Argv, " ")).With(output)
+}
