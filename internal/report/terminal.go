@@ -180,7 +180,10 @@ func (r *Report) printScore(s Screen) {
 	pending := len(r.With(score.Pending))
 	switch {
 	case r.Score != nil && pending > 0:
-		s.linef("%s: the tests caught %d of %s judged so far.", s.paint(bold, "Partial score "+Percent(*r.Score)), r.Caught, count(r.Injected, "bug"))
+		// Kills come first, so the score of what has been judged would flatter.
+		all := float64(r.Injected + pending)
+		bounds := Percent(100*float64(r.Caught)/all) + " to " + Percent(100*float64(r.Caught+pending)/all)
+		s.linef("%s: the tests caught %d of %s judged so far.", s.paint(bold, "Partial score "+bounds), r.Caught, count(r.Injected, "bug"))
 	case r.Score != nil:
 		s.linef("%s: the tests caught %d of %s.", s.paint(bold, "Score "+Percent(*r.Score)), r.Caught, count(r.Injected, "bug"))
 	case r.Hint != "":
