@@ -38,6 +38,14 @@ func (l Lines) First() int {
 	return l.Numbers[0]
 }
 
+// FirstIn returns the lowest line of the set from first to last, or last if there is none.
+func (l Lines) FirstIn(first, last int) int {
+	for first < last && !l.Has(first) {
+		first++
+	}
+	return first
+}
+
 // Overlaps reports whether any line from first to last is in the set.
 func (l Lines) Overlaps(first, last int) bool {
 	at, _ := slices.BinarySearch(l.Numbers, first)

@@ -20,7 +20,7 @@ type Snapshot struct {
 	// Files holds what git tracks or would offer to, submodules' files included. Some may be deleted.
 	Files []string
 	// Extras holds the files and whole folders that tests may need but that are no part of a change:
-	// what git ignores, nested repositories, and virtual environments that nobody told git to ignore.
+	// what git ignores, nested repositories, and installed packages that nobody told git to ignore.
 	Extras []string
 
 	untracked  []string
@@ -66,6 +66,9 @@ func (s *Snapshot) addUntracked(others, ignored []string) {
 			folders = append(folders, path.Clean(name))
 		} else if path.Base(name) == "pyvenv.cfg" && path.Dir(name) != "." {
 			folders = append(folders, path.Dir(name))
+		} else if above, _, installed := strings.Cut("/"+name, "/node_modules/"); installed {
+			// The list is sorted, so a folder's files stand together.
+			folders = slices.Compact(append(folders, (above + "/node_modules")[1:]))
 		}
 	}
 	apart := func(name string) bool {
@@ -103,6 +106,23 @@ func (s *Snapshot) addSubmodule(ctx context.Context, folder string) error {
 		s.Extras = append(s.Extras, folder+"/"+name)
 	}
 	return err
+}
+
+// HasAny reports whether a folder holds a file with one of the names.
+func (s Snapshot) HasAny(folder string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := os.Stat(filepath.Join(s.Root, folder, name))
+		return err == nil
+	})
+}
+
+// Upwards lists a folder and those above it, as far as top or the repository's root.
+func Upwards(folder, top string) []string {
+	folders := []string{folder}
+	for ; folder != top && folder != "."; folders = append(folders, folder) {
+		folder = path.Dir(folder)
+	}
+	return folders
 }
 
 // Read returns the content of a regular file, and os.ErrNotExist for anything else, links included.

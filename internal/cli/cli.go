@@ -26,7 +26,7 @@ const (
 
 // App is what the commands need from outside.
 type App struct {
-	Language       lang.Language
+	Languages      []lang.Language
 	Stdout, Stderr io.Writer
 
 	repo   string

@@ -34,6 +34,7 @@ func newScoreFlags(cmd *cobra.Command) *scoreFlags {
 	f.SortFlags = false
 	f.StringVar(&f.base, "base", "HEAD", "judge everything since the merge base with `ref`")
 	f.BoolVar(&f.all, "all", false, "judge every line of the project")
+	f.StringVar(&f.given.TestCommand, "test-command", "", "the `command` that runs the tests (default: the project's pytest, go test, Vitest or Jest)")
 	f.StringVar(&f.given.Pytest, "pytest", "", "the `command` that runs pytest (default: found in the project's environment)")
 	f.Float64Var(&f.minScore, "min-score", 0, "exit 1 if the score is below this `percent`")
 	f.IntVar(&f.given.MaxMutants, "max-mutants", 0, "judge a sample of `n` mutants, spread over the change")
@@ -66,9 +67,9 @@ func (f *scoreFlags) validate(paths []string) error {
 	return nil
 }
 
-// over lays the flags that were given over a project's settings.
+// over lays the flags that were given over the settings for a whole run.
 func (f *scoreFlags) over(s config.Settings) config.Settings {
-	s.Pytest, s.MaxMutants = cmp.Or(f.given.Pytest, s.Pytest), cmp.Or(f.given.MaxMutants, s.MaxMutants)
+	s.MaxMutants = cmp.Or(f.given.MaxMutants, s.MaxMutants)
 	s.Jobs, s.Budget = cmp.Or(f.given.Jobs, s.Jobs, runtime.GOMAXPROCS(0)), cmp.Or(f.given.Budget, s.Budget)
 	if f.Changed("min-score") {
 		s.MinScore = &f.minScore

@@ -1,9 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -48,39 +48,40 @@ func (a *App) score(ctx context.Context, flags *scoreFlags, args []string) error
 	if err != nil {
 		return err
 	}
-	settings, err := config.Load(filepath.Join(s.project.Dir(), config.FileName))
+	files, err := loadSettings(s)
 	if err != nil {
 		return err
 	}
-	settings = flags.over(settings)
-	s.project.Command = settings.Pytest
-	plan, err := score.NewPlan(ctx, a.Language, s.project, s.files,
-		score.Selection{Exclude: settings.Exclude, MaxMutants: settings.MaxMutants, WholeFiles: s.whole})
+	settings := flags.over(files.forRun(s))
+	plans, err := a.plan(ctx, s, flags, files)
 	if err != nil {
 		return err
 	}
-	result, err := a.judge(ctx, plan, flags, settings, started)
-	if err != nil {
-		return err
+	if settings.MaxMutants > 0 {
+		score.Sample(plans, settings.MaxMutants)
+	}
+	result, failure := a.judge(ctx, plans, flags, settings, started)
+	if result == nil {
+		return failure
 	}
 	stopped := "the budget ran out"
 	if ctx.Err() != nil {
 		stopped = "the run was interrupted"
 	}
-	r := report.New(plan, result, time.Since(started), stopped)
-	if err := unparsed(r.Unjudged); err != nil && r.Injected == 0 && r.Stopped == "" {
+	r := report.New(result, time.Since(started), stopped)
+	if err := unparsed(r.Unjudged); err != nil && r.Injected == 0 && r.Stopped == "" && failure == nil {
 		return err
 	}
 	if len(s.files) == 0 {
 		r.Hint = nothingToJudge(ctx, s, flags)
 	}
-	if err := a.publish(r, s.project.Snapshot.Root); err != nil || settings.MinScore == nil {
-		return err
+	if err := a.publish(r, s.snapshot.Root); err != nil || failure != nil || settings.MinScore == nil {
+		return cmp.Or(err, failure)
 	}
 	return gate(r, settings)
 }
 
-func (a *App) judge(ctx context.Context, plan *score.Plan, flags *scoreFlags, settings config.Settings, started time.Time) (*score.Result, error) {
+func (a *App) judge(ctx context.Context, plans []*score.Plan, flags *scoreFlags, settings config.Settings, started time.Time) (*score.Result, error) {
 	policy, err := flags.policy(settings.Jobs)
 	if err != nil {
 		return nil, err
@@ -99,7 +100,7 @@ func (a *App) judge(ctx context.Context, plan *score.Plan, flags *scoreFlags, se
 	if flags.trace {
 		options.Trace = progress.Log
 	}
-	return score.Run(ctx, plan, options)
+	return score.Run(ctx, plans, options)
 }
 
 func (a *App) publish(r *report.Report, root string) error {
@@ -120,7 +121,7 @@ func nothingToJudge(ctx context.Context, s subject, flags *scoreFlags) string {
 		return "No code is there, or git ignores it."
 	}
 	hint := "No code has changed since " + flags.base + "."
-	base := s.project.Snapshot.LikelyBase(ctx)
+	base := s.snapshot.LikelyBase(ctx)
 	if quoted, err := syntax.Quote(base, syntax.LangBash); err == nil && base != "" && base != flags.base {
 		if base == "HEAD~1" {
 			return hint + " To judge the last commit, run `diffcatch --base HEAD~1`."

@@ -3,8 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -12,14 +10,18 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/config"
-	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
 
 // subject is what a command line asks to have judged.
 type subject struct {
-	project lang.Project
-	files   []change.File
+	snapshot change.Snapshot
+	// home is the folder that the command is about. It is marked if it was named, or looks like a project's root.
+	home   string
+	marked bool
+	// top is the highest folder in which a project may have its root.
+	top   string
+	files []change.File
 	// whole is set if files were named, rather than found by comparing.
 	whole bool
 }
@@ -40,35 +42,38 @@ func (a *App) findSubject(ctx context.Context, flags *scoreFlags, args []string)
 		parent, err = repository.Parent(ctx, flags.base)
 		return err
 	})
-	s.project.Snapshot, err = repository.WorkingTree(ctx)
+	s.snapshot, err = repository.WorkingTree(ctx)
 	if err := cmp.Or(reading.Wait(), err); err != nil {
 		return s, err
 	}
-	if s.project.Root, err = repository.Relative(cmp.Or(a.repo, ".")); err != nil {
+	if s.home, err = repository.Relative(cmp.Or(a.repo, ".")); err != nil {
 		return s, err
 	}
-	marked := a.repo != ""
-	if !marked {
-		s.project.Root, marked = a.projectAround(repository, s.project.Root)
+	extensions, markers := slices.Clone(score.OtherExtensions), []string{config.FileName}
+	for _, language := range a.Languages {
+		extensions, markers = append(extensions, language.Extensions()...), append(markers, language.Markers()...)
 	}
-
-	extensions := append(a.Language.Extensions(), score.OtherExtensions...)
+	if s.top, s.marked = s.home, true; a.repo == "" {
+		s.top = "."
+		for _, s.home = range change.Upwards(s.home, s.top) {
+			if s.marked = s.snapshot.HasAny(s.home, markers...); s.marked {
+				break
+			}
+		}
+	}
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
 	if flags.all {
-		s.files = s.project.Snapshot.Whole([]string{s.project.Root}, extensions)
+		s.files = s.snapshot.Whole([]string{s.home}, extensions)
 	} else if s.whole {
-		s.files = s.project.Snapshot.Whole(paths, extensions)
-	} else if s.files, err = s.project.Snapshot.Since(ctx, parent, extensions); err != nil {
+		s.files = s.snapshot.Whole(paths, extensions)
+	} else if s.files, err = s.snapshot.Since(ctx, parent, extensions); err != nil {
 		return s, err
 	}
 	s.files = slices.DeleteFunc(s.files, func(file change.File) bool {
 		return !slices.ContainsFunc(paths, func(folder string) bool { return change.Within(file.Path, folder) })
 	})
-	if !marked {
-		s.project.Root = a.onlyProjectOf(repository, s.files)
-	}
 	return s, nil
 }
 
@@ -94,32 +99,4 @@ func (a *App) relative(repository change.Repository, args []string) ([]string, e
 		paths = append(paths, relative)
 	}
 	return paths, nil
-}
-
-// projectAround returns the nearest folder at or above folder that looks like a project's root, or ".".
-func (a *App) projectAround(repository change.Repository, folder string) (root string, marked bool) {
-	for ; ; folder = path.Dir(folder) {
-		marked = slices.ContainsFunc(append(a.Language.Markers(), config.FileName), func(name string) bool {
-			_, err := os.Stat(filepath.Join(repository.Root, folder, name))
-			return err == nil
-		})
-		if marked || folder == "." {
-			return folder, marked
-		}
-	}
-}
-
-// onlyProjectOf returns the project that holds all of the changed code, or "." if no single one does.
-func (a *App) onlyProjectOf(repository change.Repository, files []change.File) string {
-	var roots []string
-	for _, file := range files {
-		if slices.Contains(a.Language.Extensions(), path.Ext(file.Path)) {
-			root, _ := a.projectAround(repository, path.Dir(file.Path))
-			roots = append(roots, root)
-		}
-	}
-	if roots = slices.Compact(roots); len(roots) == 1 {
-		return roots[0]
-	}
-	return "."
 }

@@ -26,8 +26,8 @@ const FileName = "diffcatch.toml"
 // Settings is what a project may choose for everyone who runs diffcatch on it. Flags set the same fields.
 // Nothing here can loosen the sandbox, since the file comes with the code under review.
 type Settings struct {
-	Pytest  string
-	Exclude []string
+	TestCommand, Pytest string
+	Exclude             []string
 	// MinScore is nil if there is no gate.
 	MinScore      *float64
 	MaxMutants    int
@@ -45,6 +45,10 @@ type key struct {
 var keys = map[string]key{
 	"pytest": {`a command in quotes, such as "python -m pytest tests"`, func(s *Settings, v any) (ok bool) {
 		s.Pytest, ok = v.(string)
+		return ok
+	}},
+	"test_command": {`a command in quotes, such as "go test -tags=db ./..."`, func(s *Settings, v any) (ok bool) {
+		s.TestCommand, ok = v.(string)
 		return ok
 	}},
 	"exclude": {`a list of patterns, such as ["scripts", "**/*_gen.py"]`, readPatterns},

@@ -2,19 +2,20 @@ package lang
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/mutant"
+	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
 
 // Worker runs tests in one scratch copy, one call at a time. Each run starts from clean state.
 type Worker interface {
+	Checker
 	// List returns the suite's tests in the suite's order: those in files, or all if files is nil.
+	// A group may stand for the tests in it.
 	List(ctx context.Context, files []string) ([]Test, error)
-	// Compiles reports whether a mutant is valid code.
-	Compiles(ctx context.Context, m *mutant.Mutant) (bool, error)
-	// SyntaxError returns nil if a file's content is valid code.
-	SyntaxError(ctx context.Context, source []byte) (*Fault, error)
 	// Survey runs tests on unmutated code and reports which mutants each could notice.
 	Survey(ctx context.Context, s Survey) (Surveyed, error)
 	// Run runs tests until one fails.
@@ -23,13 +24,21 @@ type Worker interface {
 	Close()
 }
 
+// Checker asks a language's compiler.
+type Checker interface {
+	// Compiles reports whether a mutant is valid code, as far as that can be known without building the tests.
+	Compiles(ctx context.Context, m *mutant.Mutant) (bool, error)
+	// SyntaxError returns nil if a file's content is valid code.
+	SyntaxError(ctx context.Context, path string, source []byte) (*Fault, error)
+}
+
 // Fault is a compiler's complaint.
 type Fault struct {
 	Line    int
 	Message string
 }
 
-// Test is one test, or a file of tests that failed to load.
+// Test is one test, a group of tests, or a file of tests that failed to load.
 type Test struct {
 	// Key is the same in every process, which Name need not be.
 	Key  string
@@ -37,19 +46,23 @@ type Test struct {
 	// File counts from the repository's root, and Line from 1. Line is 0 if it is not known.
 	File string
 	Line int
+	// Group is the key of the test's group, if the suite falls into groups that share no memory with each other.
+	Group string
+	// Unrelated is set on a group that can neither load a target nor start a program that does.
+	Unrelated bool
 }
 
-// Contact says how far a run reached outside its own process and copy.
-type Contact int
+// IsGroup reports whether the test stands for all of its group.
+func (t Test) IsGroup() bool { return t.Key == t.Group }
+
+// Contact says how far a run reached outside its own processes and copy.
+type Contact = sandbox.Contact
 
 // The degrees of contact.
 const (
-	// Private runs cannot disturb each other.
-	Private Contact = iota
-	// Unseen runs started a program whose doings are not known.
-	Unseen
-	// Shared runs used a fixed port, a server, or a file outside the copy.
-	Shared
+	Private = sandbox.Private
+	Unseen  = sandbox.Unseen
+	Shared  = sandbox.Shared
 )
 
 // Result is how one test ended.
@@ -72,7 +85,19 @@ type Reach struct {
 	Read []string
 }
 
-// Observation is one test as a survey saw it.
+// Add joins another reach to r.
+func (r *Reach) Add(other Reach) {
+	join := func(ids, more []string) []string {
+		if len(more) == 0 {
+			return ids
+		}
+		return slices.Compact(slices.Sorted(slices.Values(slices.Concat(ids, more))))
+	}
+	r.Executed, r.Infected, r.Read = join(r.Executed, other.Executed), join(r.Infected, other.Infected), join(r.Read, other.Read)
+}
+
+// Observation is one test as a survey saw it. A group that ran in full comes before its tests, with the time of them
+// all, and with the reach and the failure of what ran outside them.
 type Observation struct {
 	Test     Test
 	Result   Result
@@ -155,6 +180,8 @@ const (
 	Overdue
 	// Endless means that a loop was seen never to get nearer its exit, or that the memory cap was hit.
 	Endless
+	// Unbuildable means that the mutant turned out not to compile.
+	Unbuildable
 )
 
 // Outcome is the result of a trial.
@@ -171,4 +198,13 @@ type Outcome struct {
 	InMemory bool
 	// Repeatable is set on a control that drew on no clock, thread or source of randomness.
 	Repeatable bool
+	// Reused is set if earlier runs may have left something in the process, so that an earlier control proves nothing.
+	Reused bool
+}
+
+// Headline is the first line of a failure's message.
+func Headline(message string) string {
+	const longest = 200
+	line, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
+	return strings.ToValidUTF8(line[:min(len(line), longest)], "")
 }

@@ -25,6 +25,8 @@ type Mutant struct {
 	Symbol string
 	// SkipsEffect is set if the edit may leave out work that other code could also have done, such as making a folder.
 	SkipsEffect bool
+	// Spins is set if the edit keeps a loop from ever ending, so that a test that is slow with it need not be waited for.
+	Spins bool
 	// Ignored names the filter that left the mutant out of the score, if one did.
 	Ignored string
 }

@@ -92,15 +92,15 @@ type HowTested struct {
 }
 
 // New puts a report together. If the run ended early, stopped says why.
-func New(plan *score.Plan, result *score.Result, took time.Duration, stopped string) *Report {
+func New(result *score.Result, took time.Duration, stopped string) *Report {
 	r := &Report{
-		SchemaVersion: SchemaVersion, Found: plan.Found, Seconds: math.Round(took.Seconds()*100) / 100,
+		SchemaVersion: SchemaVersion, Found: result.Found, Seconds: math.Round(took.Seconds()*100) / 100,
 		Survivors: []Survivor{}, Mutants: []Mutant{}, Unjudged: append([]lang.Gap{}, result.Gaps...),
 		Integrity: []struct{}{}, Suggested: []struct{}{}, Catches: []struct{}{},
 		Baseline: result.Baseline, ExcusedTests: append([]score.Excused{}, result.Excused...), Sources: map[string][]byte{},
 	}
 	for _, v := range result.Verdicts {
-		r.Sources[v.Path] = plan.Sources[v.Path]
+		r.Sources[v.Path] = result.Sources[v.Path]
 		r.add(v, stopped)
 	}
 	if r.Injected > 0 {

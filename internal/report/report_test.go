@@ -20,8 +20,7 @@ func surviving(path, source, original, replacement string) *Report {
 		ID: "abc", Path: path, Line: 1 + strings.Count(source[:start], "\n"), Start: start, End: start + len(original),
 		Original: original, Replacement: replacement,
 	}
-	plan := &score.Plan{Sources: map[string][]byte{path: []byte(source)}, Found: 1}
-	return New(plan, &score.Result{Verdicts: []score.Verdict{{Mutant: m, Status: score.Survived}}}, time.Second, "")
+	return New(&score.Result{Sources: map[string][]byte{path: []byte(source)}, Found: 1, Verdicts: []score.Verdict{{Mutant: m, Status: score.Survived}}}, time.Second, "")
 }
 
 func TestEditIsMarkedUnderWideText(t *testing.T) {

@@ -201,7 +201,9 @@ func (r *Report) printScore(s Screen) {
 	if ignored := len(r.With(score.Ignored)); ignored > 0 {
 		notes = append(notes, fmt.Sprintf("Filters left out %d.", ignored))
 	}
-	if tests := r.Baseline.Passed + r.Baseline.Skipped + len(r.ExcusedTests); r.Baseline.Whole {
+	if tests := r.Baseline.Passed + r.Baseline.Skipped + len(r.ExcusedTests); r.Baseline.Whole && tests == 0 {
+		notes = append(notes, fmt.Sprintf("Ran the whole suite, in %.1f s.", r.Seconds))
+	} else if r.Baseline.Whole {
 		notes = append(notes, fmt.Sprintf("Ran the whole suite of %s, in %.1f s.", count(tests, "test"), r.Seconds))
 	} else if tests > 0 {
 		notes = append(notes, fmt.Sprintf("Ran %s, not the whole suite, in %.1f s.", count(tests, "test"), r.Seconds))

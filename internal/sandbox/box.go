@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -30,6 +31,10 @@ type Box struct {
 	// current is the checkpoint that the tree matches, unless the watcher says otherwise.
 	current *Checkpoint
 	overlay overlay
+	contact *os.File
+	// staffing guards idle.
+	staffing sync.Mutex
+	idle     []*supervisor
 }
 
 // NewBox makes a copy.
@@ -47,6 +52,9 @@ func (s *Scratch) NewBox() (*Box, error) {
 	if err == nil {
 		err = b.fill()
 	}
+	if err == nil {
+		b.contact, err = os.Create(b.contactFile())
+	}
 	if err != nil {
 		return nil, fmt.Errorf("copying the repository to %s: %w", dir, err)
 	}
@@ -55,8 +63,14 @@ func (s *Scratch) NewBox() (*Box, error) {
 	return b, nil
 }
 
-// Close releases the box's watch on its files, which go with the scratch folder.
-func (b *Box) Close() { b.watcher.close() }
+// Close releases all but the box's files, which go with the scratch folder. Its processes must have been stopped.
+func (b *Box) Close() {
+	b.watcher.close()
+	_ = b.contact.Close()
+	for _, s := range b.idle {
+		s.dismiss()
+	}
+}
 
 // Bounds on the ignored files that are copied, so that tests can write to them. Larger ones are linked.
 const (
@@ -84,6 +98,10 @@ func (b *Box) fill() error {
 	entriesLeft, bytesLeft := allExtraEntries, int64(allExtraBytes)
 	for _, name := range snapshot.Extras {
 		if slices.Contains(toolCaches, filepath.Base(name)) {
+			continue
+		}
+		if e, _ := describe(filepath.Join(snapshot.Root, name)); e.mode.IsDir() && filepath.Base(name) == packagesFolder {
+			b.linkPackages(name, add)
 			continue
 		}
 		entries, size, small := b.describeExtra(name, min(entriesLeft, extraEntries), min(bytesLeft, extraBytes))
@@ -134,7 +152,7 @@ func (b *Box) describeExtra(name string, mostEntries int, mostBytes int64) (entr
 			entries[path[len(root)+1:]] = e
 			size += e.size
 		}
-		if len(entries) > mostEntries || size > mostBytes || filepath.Base(path) == "node_modules" {
+		if len(entries) > mostEntries || size > mostBytes || filepath.Base(path) == packagesFolder {
 			return fs.ErrInvalid
 		}
 		return err

@@ -18,8 +18,8 @@ func confinementAvailable() error {
 	return nil
 }
 
-// confine returns a command that runs argv with writes allowed only under the given paths.
-func confine(argv, writable []string) ([]string, error) {
+// confine returns the words that let the command after them write only under the given paths.
+func confine(writable []string) (prefix []string, _ error) {
 	command := []string{sandboxExec}
 	var profile strings.Builder
 	profile.WriteString(`(version 1)(allow default)(deny file-write*)(allow file-write* (regex #"^/dev/ttys")`)
@@ -28,5 +28,5 @@ func confine(argv, writable []string) ([]string, error) {
 		command = append(command, "-D", fmt.Sprintf("P%d=%s", i, path))
 		fmt.Fprintf(&profile, `(subpath (param "P%d"))`, i)
 	}
-	return append(append(command, "-p", profile.String()+")"), argv...), nil
+	return append(command, "-p", profile.String()+")"), nil
 }

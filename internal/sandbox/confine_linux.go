@@ -18,8 +18,8 @@ func confinementAvailable() error {
 	return nil
 }
 
-// confine lets this process and its descendants write only under the given paths. It returns the command to run.
-func confine(argv, writable []string) ([]string, error) {
+// confine lets this process and its descendants write only under the given paths. Commands need no prefix.
+func confine(writable []string) (prefix []string, _ error) {
 	version, err := ll.LandlockGetABIVersion()
 	if err != nil {
 		return nil, err
@@ -44,5 +44,5 @@ func confine(argv, writable []string) ([]string, error) {
 	}
 	// A mutant that gets a process id wrong must not end the user's other programs.
 	writes, signals := landlock.Config{HandledAccessFS: onFolders}, landlock.Config{Scoped: ll.ScopeSignal}
-	return argv, errors.Join(writes.RestrictPaths(rules...), signals.BestEffort().RestrictScoped())
+	return nil, errors.Join(writes.RestrictPaths(rules...), signals.BestEffort().RestrictScoped())
 }

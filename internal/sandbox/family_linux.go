@@ -32,12 +32,15 @@ func children(pid int) []relative {
 	return found
 }
 
-// Usage is how long a process has so far run, and how long it has been ready to but kept waiting for a core.
+// Usage is how long a process's threads have so far run, and the longest that one has been kept waiting for a core.
 func Usage(pid int) (working, starved time.Duration) {
-	if times := numbersIn(fmt.Sprintf("/proc/%d/schedstat", pid)); len(times) > 1 {
-		return time.Duration(times[0]), time.Duration(times[1])
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	for _, thread := range threads {
+		if times := numbersIn(thread); len(times) > 1 {
+			working, starved = working+time.Duration(times[0]), max(starved, time.Duration(times[1]))
+		}
 	}
-	return 0, 0
+	return working, starved
 }
 
 func numbersIn(file string) []int64 {

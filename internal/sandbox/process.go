@@ -1,17 +1,18 @@
 package sandbox
 
 import (
-	"encoding/json"
-	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/diffcatch/diffcatch/internal/change"
 )
+
+// InheritedFD is the descriptor under which a command finds Command.Inherit.
+const InheritedFD = 77
 
 // Command is a program to run in a box.
 type Command struct {
@@ -19,60 +20,77 @@ type Command struct {
 	Dir  string
 	// Env is added to diffcatch's own environment. An entry without "=" removes that variable.
 	Env []string
+	// Caches lists a toolchain's folders that the command may write to, wherever they lie.
+	Caches []string
+	// Inherit names a file that is open as InheritedFD, for descendants that get no environment.
+	Inherit string
+	// Watch has the command's contact with the world outside its box noted. See Box.TakeContact.
+	Watch bool
+	// Output, if set, is given all that the command prints.
+	Output io.Writer
 }
 
 // Process is a running command with all its descendants.
 type Process struct {
-	supervisor *exec.Cmd
-	lifeline   io.Closer
+	// PID is the id of the command's first process, or 0 if that could not be started.
+	PID int
+
+	supervisor *supervisor
 	output     tail
 	greedy     sync.Map
+	status     int
 	done       chan struct{}
+	// ending is held while the supervisor is told to stop, or handed on, so that no stop reaches a later command.
+	ending sync.Mutex
+	ended  bool
 }
 
 // Start runs a command with empty input, confined to the box.
 func (b *Box) Start(c Command) (*Process, error) {
-	supervisor, err := helper(supervisorName)
+	s, err := b.hire(c)
 	if err != nil {
 		return nil, err
 	}
-	notices, noticeEnd, err := os.Pipe()
+	output, outputEnd, err := os.Pipe()
 	if err != nil {
+		s.dismiss()
 		return nil, err
 	}
-	defer noticeEnd.Close()
-	p := &Process{supervisor: supervisor, done: make(chan struct{})}
-	supervisor.Stdout, supervisor.Stderr = &p.output, &p.output
-	supervisor.ExtraFiles = []*os.File{noticeEnd, b.scratch.janitor.leash}
-	supervisor.WaitDelay = memoryCheckInterval
-	input, err := supervisor.StdinPipe()
-	if err == nil {
-		err = supervisor.Start()
-	}
-	if err != nil {
-		_ = notices.Close()
-		return nil, err
-	}
-	p.lifeline = input
-	go func() {
-		defer notices.Close()
-		for pid := 0; ; p.greedy.Store(pid, true) {
-			if _, err := fmt.Fscanln(notices, &pid); err != nil {
-				return
-			}
-		}
-	}()
-	go func() {
-		_ = supervisor.Wait()
-		close(p.done)
-	}()
-	// If this fails the supervisor has died, which Done and Output tell better.
-	_ = json.NewEncoder(input).Encode(orders{
-		Argv: c.Argv, Dir: c.Dir, Env: b.environment(c),
-		Unconfined: b.scratch.policy.Unconfined, Memory: b.scratch.policy.Memory,
-		Writable: append(slices.Clone(b.scratch.writable), b.dir),
-	})
+	p := &Process{supervisor: s, done: make(chan struct{})}
+	// If this fails the supervisor has died, which Done and TakeOutput tell better.
+	_ = s.send(order{Argv: c.Argv, Dir: c.Dir, Env: b.environment(c), Inherit: c.Inherit}, outputEnd)
+	_ = outputEnd.Close()
+	first := s.listen()
+	p.PID = first.Started
+	go p.follow(b, first, output, c.Output)
 	return p, nil
+}
+
+func (p *Process) follow(b *Box, n notice, output *os.File, reader io.Writer) {
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		if reader == nil {
+			reader = io.Discard
+		}
+		_, _ = io.Copy(io.MultiWriter(&p.output, reader), output)
+	}()
+	for ; !n.Ended; n = p.supervisor.listen() {
+		if n.Greedy != 0 {
+			p.greedy.Store(n.Greedy, true)
+		}
+	}
+	// Only a process that escaped, as one can on macOS, still holds the pipe.
+	const patience = 2 * time.Second
+	_ = output.SetReadDeadline(time.Now().Add(patience))
+	<-drained
+	_ = output.Close()
+	_, _ = p.output.Write([]byte(n.Fault))
+	p.ending.Lock()
+	p.status, p.ended = n.Status, true
+	p.ending.Unlock()
+	b.release(p.supervisor)
+	close(p.done)
 }
 
 func (b *Box) environment(c Command) []string {
@@ -93,18 +111,22 @@ func (p *Process) Done() <-chan struct{} { return p.done }
 // Wait returns the command's exit status, which is 128 plus the number of a signal that ended it.
 func (p *Process) Wait() int {
 	<-p.done
-	return p.supervisor.ProcessState.ExitCode()
+	return p.status
 }
 
 // Stop ends the command and all that it started.
 func (p *Process) Stop() {
-	_ = p.lifeline.Close()
+	p.ending.Lock()
+	if !p.ended {
+		_ = p.supervisor.send(order{Stop: true}, nil)
+	}
+	p.ending.Unlock()
 	<-p.done
 }
 
 // KillOrphans ends the daemons that have left the command's family of processes.
 func (p *Process) KillOrphans(member int) {
-	for _, child := range children(p.supervisor.Process.Pid) {
+	for _, child := range children(p.supervisor.cmd.Process.Pid) {
 		related := child.pid == member || slices.ContainsFunc(descendants(child.pid), func(r relative) bool { return r.pid == member })
 		if !related {
 			Kill(child.pid)
@@ -116,6 +138,15 @@ func (p *Process) KillOrphans(member int) {
 func (p *Process) RanOutOfMemory(pid int) bool {
 	_, killed := p.greedy.Load(pid)
 	return killed
+}
+
+// HitMemoryCap reports whether the memory cap has killed any of the command's processes since the last call.
+func (p *Process) HitMemoryCap() (hit bool) {
+	for pid := range p.greedy.Range {
+		hit = true
+		p.greedy.Delete(pid)
+	}
+	return hit
 }
 
 // TakeOutput returns the end of what the command has printed since the last call.

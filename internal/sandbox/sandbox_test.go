@@ -115,3 +115,22 @@ func TestTwoRunsGetTwoFolders(t *testing.T) {
 		t.Errorf("both are %s", first.dir)
 	}
 }
+
+func TestAStopEndsOnlyItsOwnCommand(t *testing.T) {
+	box, _ := newBox(t, "")
+	first := must(box.Start(Command{Argv: []string{"sh", "-c", "sleep 600 & sleep 600"}, Dir: box.Repo}))
+	first.Stop()
+	second := must(box.Start(Command{Argv: []string{"sh", "-c", "sleep 0.05; exit 3"}, Dir: box.Repo}))
+	first.Stop()
+	if first.Wait() != 137 || second.Wait() != 3 || first.supervisor != second.supervisor {
+		t.Errorf("the statuses are %d and %d", first.Wait(), second.Wait())
+	}
+}
+
+func TestWorkspacePackagesLeadIntoTheCopy(t *testing.T) {
+	box, _ := newBox(t, `mkdir -p lib node_modules/@scope node_modules/other; echo 1 >lib/a; echo 2 >node_modules/other/b
+		ln -s ../../lib node_modules/@scope/lib`)
+	if out, status := box.shell("echo 3 >lib/a; mkdir node_modules/.cache; cat node_modules/@scope/lib/a node_modules/other/b"); out != "3\n2" {
+		t.Errorf("status %d: %s", status, out)
+	}
+}

@@ -2,95 +2,219 @@ package sandbox
 
 import (
 	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 )
 
-// orders is what a supervisor reads from its standard input. That stays open for as long as the command may run.
-type orders struct {
-	Argv, Env  []string
-	Dir        string
+// terms are the first message to a supervisor, and hold for all of its commands.
+type terms struct {
 	Unconfined bool
 	Writable   []string
 	Memory     int64
+	// ContactFile, if set, is where to note that a command has reached beyond the folders in Own.
+	ContactFile string
+	Own         []string
+}
+
+// An order starts a command, and comes with the file for its output. Or it stops the one that is running.
+type order struct {
+	Argv, Env    []string
+	Dir, Inherit string
+	Stop         bool
+
+	output *os.File
+	// stopped is closed by a later order, or by the end of diffcatch.
+	stopped chan struct{}
+}
+
+// A notice tells of a command's start, of a process that was killed for its greed, or of the end of them all.
+type notice struct {
+	Started, Greedy int
+	Ended           bool
+	Status          int
+	Fault           string
 }
 
 const (
-	// A supervisor writes each process id that it kills for greed to noticeFD, and holds the janitor's leash.
-	noticeFD, leashFD = 3, 4
-	mostProcesses     = 1024
-	statusNotStarted  = 127
+	// A supervisor talks to diffcatch through lineFD, and holds the janitor's leash.
+	lineFD, leashFD  = 3, 4
+	mostProcesses    = 1024
+	statusNotStarted = 127
 )
 
-// supervise runs one command, and returns its status only when all that it started is gone.
-func supervise() int {
-	syscall.CloseOnExec(noticeFD)
-	syscall.CloseOnExec(leashFD)
-	var o orders
-	if err := json.NewDecoder(os.Stdin).Decode(&o); err != nil {
-		return statusNotStarted
-	}
-	leader, err := o.start()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		return statusNotStarted
-	}
-	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin)
-		Kill(leader)
-	}()
-	go o.capMemory(os.NewFile(noticeFD, "notices"))
+// post is the supervisor's own side.
+type post struct {
+	terms
+	line *net.UnixConn
+	// prefix goes before each command, where it is a program that confines.
+	prefix  []string
+	telling sync.Mutex
+}
 
-	code := -1
-	for {
-		var status syscall.WaitStatus
-		pid, err := syscall.Wait4(-1, &status, 0, nil)
-		if errors.Is(err, syscall.ECHILD) {
-			return code
+// supervise runs commands until diffcatch is gone. It tells of each one's end only when all that it started is gone too.
+func supervise() int {
+	syscall.CloseOnExec(leashFD)
+	line, err := openLine(lineFD)
+	p := &post{line: line}
+	if err == nil {
+		_, err = p.receive(&p.terms)
+	}
+	if err != nil {
+		return statusNotStarted
+	}
+	// The watch on contact is inherited from the thread that sets it.
+	runtime.LockOSThread()
+	fault := p.prepare()
+	orders := make(chan *order, 1)
+	go p.takeOrders(orders)
+	for o := range orders {
+		status, err := statusNotStarted, fault
+		if err == nil {
+			status, err = p.run(o)
 		}
-		if pid == leader {
-			if code = status.ExitStatus(); status.Signaled() {
-				code = 128 + int(status.Signal())
+		_ = o.output.Close()
+		end := notice{Ended: true, Status: status}
+		if err != nil {
+			end.Fault = err.Error()
+		}
+		p.tell(end)
+	}
+	return 0
+}
+
+func (p *post) prepare() (err error) {
+	// A core dump for each crashing mutant would be slow, and could fill the disk.
+	if err := errors.Join(adoptOrphans(), syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{})); err != nil {
+		return err
+	}
+	if !p.Unconfined {
+		if p.prefix, err = confine(p.Writable); err != nil {
+			return fmt.Errorf("cannot set up the sandbox (--no-sandbox goes without): %w", err)
+		}
+	}
+	if p.ContactFile != "" {
+		return p.noteContact()
+	}
+	return nil
+}
+
+func (p *post) takeOrders(orders chan<- *order) {
+	defer close(orders)
+	for stop := func() {}; ; {
+		o := &order{stopped: make(chan struct{})}
+		var err error
+		o.output, err = p.receive(o)
+		if stop(); err != nil {
+			return
+		}
+		if !o.Stop {
+			stop = sync.OnceFunc(func() { close(o.stopped) })
+			orders <- o
+		}
+	}
+}
+
+func (p *post) receive(message any) (file *os.File, err error) {
+	length, control := make([]byte, 4), make([]byte, syscall.CmsgSpace(4))
+	n, controlLength, _, _, err := p.line.ReadMsgUnix(length, control)
+	if err != nil || n < len(length) {
+		return nil, cmp.Or(err, io.EOF)
+	}
+	if messages, _ := syscall.ParseSocketControlMessage(control[:controlLength]); len(messages) == 1 {
+		if rights, _ := syscall.ParseUnixRights(&messages[0]); len(rights) == 1 {
+			file = os.NewFile(uintptr(rights[0]), "output")
+		}
+	}
+	body := make([]byte, binary.NativeEndian.Uint32(length))
+	if _, err := io.ReadFull(p.line, body); err != nil {
+		return nil, err
+	}
+	return file, json.Unmarshal(body, message)
+}
+
+func (p *post) tell(n notice) {
+	p.telling.Lock()
+	defer p.telling.Unlock()
+	_ = json.NewEncoder(p.line).Encode(n)
+}
+
+func (p *post) run(o *order) (status int, err error) {
+	leader, err := p.start(o)
+	if err != nil {
+		return statusNotStarted, err
+	}
+	p.tell(notice{Started: leader})
+	over := make(chan struct{})
+	var guard sync.WaitGroup
+	guard.Go(func() { p.guard(leader, o.stopped, over) })
+	defer guard.Wait()
+	defer close(over)
+	for status = -1; ; {
+		var ending syscall.WaitStatus
+		options := 0
+		if status >= 0 {
+			options = syscall.WNOHANG
+		}
+		pid, err := syscall.Wait4(-1, &ending, options, nil)
+		switch {
+		case errors.Is(err, syscall.ECHILD):
+			return status, nil
+		case pid == leader:
+			if status = ending.ExitStatus(); ending.Signaled() {
+				status = 128 + int(ending.Signal())
 			}
 			_ = syscall.Kill(-leader, syscall.SIGKILL)
-		}
-		if code >= 0 {
+		case pid == 0:
 			for _, orphan := range children(os.Getpid()) {
 				Kill(orphan.pid)
 			}
+			time.Sleep(time.Millisecond)
 		}
 	}
 }
 
-func (o orders) start() (pid int, err error) {
-	// A core dump for each crashing mutant would be slow, and could fill the disk.
-	if err := errors.Join(adoptOrphans(), syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{})); err != nil {
-		return 0, err
-	}
-	if !o.Unconfined {
-		if o.Argv, err = confine(o.Argv, o.Writable); err != nil {
-			return 0, fmt.Errorf("cannot set up the sandbox (--no-sandbox goes without): %w", err)
-		}
-	}
-	cmd := exec.Command(o.Argv[0], o.Argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = o.Dir, o.Env, os.Stdout, os.Stderr
+func (p *post) start(o *order) (pid int, err error) {
+	argv := append(slices.Clone(p.prefix), o.Argv...)
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = o.Dir, o.Env, o.output, o.output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if o.Inherit != "" {
+		file, err := os.OpenFile(o.Inherit, os.O_RDWR, 0)
+		if err != nil {
+			return 0, err
+		}
+		defer file.Close()
+		cmd.ExtraFiles = append(make([]*os.File, InheritedFD-3), file)
+	}
 	if err := cmd.Start(); err != nil {
 		return 0, err
 	}
-	return cmd.Process.Pid, nil
+	pid = cmd.Process.Pid
+	return pid, cmd.Process.Release()
 }
 
-// capMemory watches resident memory, because a limit on address space breaks runtimes that reserve much of it.
-func (o orders) capMemory(notices io.Writer) {
-	for range time.Tick(memoryCheckInterval) {
+// guard watches resident memory, because a limit on address space breaks runtimes that reserve much of it.
+func (p *post) guard(leader int, stopped, over <-chan struct{}) {
+	for tick := time.Tick(memoryCheckInterval); ; {
+		select {
+		case <-over:
+			return
+		case <-stopped:
+			Kill(leader)
+			return
+		case <-tick:
+		}
 		family := descendants(os.Getpid())
 		var total int64
 		for _, member := range family {
@@ -100,9 +224,9 @@ func (o orders) capMemory(notices io.Writer) {
 			for _, member := range family {
 				_ = syscall.Kill(member.pid, syscall.SIGKILL)
 			}
-		} else if o.Memory > 0 && total > o.Memory {
+		} else if p.Memory > 0 && total > p.Memory {
 			greediest := slices.MaxFunc(family, func(a, b relative) int { return cmp.Compare(a.resident, b.resident) })
-			_, _ = fmt.Fprintln(notices, greediest.pid)
+			p.tell(notice{Greedy: greediest.pid})
 			Kill(greediest.pid)
 		}
 	}

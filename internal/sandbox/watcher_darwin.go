@@ -9,4 +9,8 @@ func (*watcher) add(string) {}
 
 func (*watcher) changed() bool { return true }
 
+func (*watcher) addReads(string) int { return 0 }
+
+func (*watcher) drain(func(int, string)) bool { return false }
+
 func (*watcher) close() {}

@@ -28,18 +28,29 @@ func (w *watcher) add(folder string) {
 	}
 }
 
+// addReads watches for a file's being opened, and returns the number of that watch.
+func (w *watcher) addReads(file string) int {
+	watch, err := unix.InotifyAddWatch(w.fd, file, unix.IN_OPEN|unix.IN_ONESHOT)
+	w.blind = w.blind || err != nil
+	return watch
+}
+
 // changed reports whether anything happened since the last call.
-func (w *watcher) changed() bool {
-	changed := w.blind
+func (w *watcher) changed() (changed bool) {
+	return !w.drain(func(_ int, name string) { changed = changed || name != derivedFolder }) || changed
+}
+
+// drain visits the events since the last call, and reports whether those are all.
+func (w *watcher) drain(visit func(watch int, name string)) bool {
 	var buffer [16 << 10]byte
 	for {
 		n, err := unix.Read(w.fd, buffer[:])
 		if err != nil {
-			return changed
+			return !w.blind
 		}
 		for events := buffer[:n]; len(events) > 0; {
 			end := unix.SizeofInotifyEvent + int(binary.NativeEndian.Uint32(events[12:]))
-			changed = changed || string(bytes.TrimRight(events[unix.SizeofInotifyEvent:end], "\x00")) != derivedFolder
+			visit(int(binary.NativeEndian.Uint32(events)), string(bytes.TrimRight(events[unix.SizeofInotifyEvent:end], "\x00")))
 			events = events[end:]
 		}
 	}

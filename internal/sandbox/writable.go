@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/change"
 )
@@ -58,4 +59,12 @@ func without(path string, protected []string) []string {
 		}
 	}
 	return paths
+}
+
+// WithHint adds a word on the sandbox to a fix, if a program's output shows that it may have been refused a write.
+func WithHint(fix, output string) string {
+	if output = strings.ToLower(output); strings.Contains(output, "permission denied") || strings.Contains(output, "operation not permitted") {
+		return fix + " Tests may write only to their copy of the repository and to temp and cache folders; --allow-write DIR adds one."
+	}
+	return fix
 }

@@ -41,6 +41,7 @@ func (r *run) reopenDoubtfulKills() {
 			continue
 		}
 		asInOrder := s.provedInOrder || r.blind || s.infectedOutside || slices.Contains(s.readBy, s.killer) || s.killer.place < r.surveyStart ||
+			s.killer.group != nil && !s.killer.group.surveyed ||
 			reachedBy(s.infects, s.killer) && r.takesSameWay(s.killer)
 		if s.killer.excused != nil || s.masked || !asInOrder {
 			s.Status, s.Evidence, s.killer, s.leads, s.doubted = Pending, "", nil, nil, true
@@ -105,7 +106,9 @@ func (r *run) retryMaskable(ctx context.Context) error {
 		}
 		for _, s := range r.suspects {
 			cost := upTo[s.killer]
-			if s.Route != InMemory {
+			if s.killer != nil && s.killer.group != nil {
+				cost = s.killer.group.duration
+			} else if s.Route != InMemory {
 				cost += r.loading
 			}
 			if r.whole && s.mayBeMasked() && s.Status == Killed && !s.masked && cost <= left {
@@ -118,8 +121,12 @@ func (r *run) retryMaskable(ctx context.Context) error {
 	return r.crew.all(ctx, func(ctx context.Context, h *hand, _ bool) error {
 		for s := range due {
 			err := h.do(ctx, func(ctx context.Context, worker lang.Worker) error {
-				defer r.crew.takeTurn(r.suiteContact())()
-				outcome, err := r.try(ctx, worker, s, lang.Trial{Limit: r.limit})
+				var scope []*test
+				if s.killer.group != nil {
+					scope = []*test{s.killer.group}
+				}
+				defer r.crew.takeTurn(r.contactIn(scope))()
+				outcome, err := r.try(ctx, worker, s, lang.Trial{Tests: neutral(scope), Limit: r.limit})
 				r.locked(func() { s.masked = err == nil && outcome.Ending == lang.Green })
 				return err
 			})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/problem"
+	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
 
 // soloRepeats is how often a failing test that reaches the change is run again before the run is refused.
@@ -90,7 +91,7 @@ func (r *run) compareWithPlainRun(ctx context.Context, worker lang.Worker, passA
 		return nil, err
 	}
 	if found.Abnormal != "" {
-		return nil, problem.New(withSandboxHint("Make the test command work in the project's folder, or name another with --pytest.", found.Abnormal),
+		return nil, problem.New(sandbox.WithHint("Make the test command work in the project's folder, or name another with --test-command.", found.Abnormal),
 			"the tests could not be run, even without a mutant").With(found.Abnormal)
 	}
 	var probed []lang.Observation
@@ -101,7 +102,7 @@ func (r *run) compareWithPlainRun(ctx context.Context, worker lang.Worker, passA
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.blind, r.suite = crashed, nil
+	r.blind, r.suite, r.partial = crashed, nil, false
 	for _, t := range passAlone {
 		inSuite, _ := find(plain, t)
 		if alone, ran := find(probed, t); inSuite.Result == lang.Failed {
@@ -146,7 +147,7 @@ func find(seen []lang.Observation, t *test) (lang.Observation, bool) {
 func (r *run) reachesChange(t *test) bool {
 	for file := range r.plan.Sources {
 		inProject := strings.ToValidUTF8(strings.TrimPrefix(file, r.plan.Project.Root+"/"), "")
-		if regexp.MustCompile(`(?m)(^|File "(.*/)?)` + regexp.QuoteMeta(inProject) + `(:|", line )\d`).MatchString(t.message) {
+		if regexp.MustCompile(`(?m)(^|[ (]|File "(.*/)?)` + regexp.QuoteMeta(inProject) + `(:|", line )\d`).MatchString(t.message) {
 			return true
 		}
 	}
@@ -154,7 +155,7 @@ func (r *run) reachesChange(t *test) bool {
 	words := strings.FieldsFunc(string(content), func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
 	return slices.ContainsFunc(r.suspects, func(s *suspect) bool {
 		name := s.Symbol[strings.LastIndex(s.Symbol, ".")+1:]
-		return slices.Contains(s.executedBy, t) || s.executedOutside && slices.Contains(words, name)
+		return slices.Contains(s.executedBy, t) || (s.executedOutside || slices.Contains(s.executedBy, t.group)) && slices.Contains(words, name)
 	})
 }
 
@@ -167,14 +168,7 @@ func (r *run) failure(cause string, tests []*test, fix string) error {
 	if more := len(tests) - mostShown; more > 0 {
 		detail = append(detail, fmt.Sprintf("and %d more", more))
 	}
-	return problem.New(withSandboxHint(fix, tests[0].message), "%s", cause).With(strings.Join(detail, "\n"))
-}
-
-func withSandboxHint(fix, output string) string {
-	if strings.Contains(output, "Permission denied") || strings.Contains(output, "Operation not permitted") {
-		return fix + " Tests may write only to their copy of the repository and to temp and cache folders; --allow-write DIR adds one."
-	}
-	return fix
+	return problem.New(sandbox.WithHint(fix, tests[0].message), "%s", cause).With(strings.Join(detail, "\n"))
 }
 
 // summary keeps the first lines of a failure message.

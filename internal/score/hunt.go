@@ -3,6 +3,7 @@ package score
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -88,7 +89,7 @@ func (r *run) eachAlive(ctx context.Context, h *hand, due func(*suspect) bool,
 			}
 			return task(ctx, worker, s)
 		})
-		if err != nil {
+		if err != nil && !errors.Is(err, errInvalid) {
 			return err
 		}
 		r.locked(func() {
@@ -118,8 +119,15 @@ func (r *run) nextLeads(s *suspect) []*test {
 	left := max(huntAllowance, r.elapsed/4) - s.spent
 	var batch []*test
 	for _, t := range s.leads {
+		if g := t.group; g != nil && len(batch) == 0 && !g.needsContext && g.isQuick() {
+			return []*test{g}
+		}
 		affordable := t.own || t.duration <= left || s.spent == 0 && len(batch) == 0 || slices.Contains(s.readBy, t)
-		if affordable && (len(batch) == 0 || t.File == batch[0].File || t.own && batch[0].own) {
+		if t.IsGroup() && (len(batch) > 0 || !t.surveyed) {
+			continue
+		} else if t.IsGroup() && affordable {
+			return []*test{t}
+		} else if affordable && (len(batch) == 0 || t.group == batch[0].group && (t.File == batch[0].File || t.own && batch[0].own)) {
 			batch, left = append(batch, t), left-t.duration
 		}
 	}
@@ -176,9 +184,11 @@ func (r *run) noteLeads(s *suspect, batch []*test, outcome lang.Outcome, took ti
 		blamed = batch[passed]
 	}
 	for _, t := range batch[:passed] {
-		s.tried[t] = true
+		if s.tried[t] = true; t.IsGroup() {
+			s.clearGroup(t)
+		}
 	}
-	s.leads = slices.DeleteFunc(s.leads, func(t *test) bool { return s.tried[t] || t == blamed })
+	s.leads = slices.DeleteFunc(s.leads, func(t *test) bool { return s.tried[t] || t == blamed || blamed != nil && t.group == blamed })
 	s.spent += took
 	return blamed
 }

@@ -21,6 +21,10 @@ type ledger struct {
 	// suite is the tests in order, as far as the baseline has come. It is complete once whole is set.
 	suite []*test
 	whole bool
+	// grouped is set if the tests are in groups, and partial if unrelated ones were left out of suite.
+	grouped, partial bool
+	// bypassed is as in lang.Surveyed.
+	bypassed map[string]string
 	// observed counts the tests of all surveys, and surveyStart is the place of the latest survey's first.
 	observed, surveyStart int
 	gaps                  []lang.Gap
@@ -55,6 +59,11 @@ type test struct {
 	needsContext bool
 	excused      *Excused
 	kills        int
+	// group is the test that stands for this one's group, which may be itself, or nil if there are none.
+	group *test
+	// members are a group's tests, known once it has been surveyed in full.
+	members  []*test
+	surveyed bool
 }
 
 // suspect is a mutant that is to be judged.
@@ -87,7 +96,7 @@ type suspect struct {
 
 func newLedger(plan *Plan, progress Progress) *ledger {
 	mutants := plan.Mutants
-	l := &ledger{progress: progress, gaps: slices.Clone(plan.Gaps), verdicts: make([]Verdict, len(mutants)), byID: map[string]*suspect{}, tests: map[string]*test{}}
+	l := &ledger{progress: progress, gaps: slices.Clone(plan.Gaps), verdicts: make([]Verdict, len(mutants)), byID: map[string]*suspect{}, tests: map[string]*test{}, bypassed: map[string]string{}}
 	for i, m := range mutants {
 		l.verdicts[i] = Verdict{Mutant: m, Status: Ignored, Evidence: m.Ignored}
 		if m.Ignored == "" {
@@ -122,6 +131,9 @@ func (l *ledger) alive() []*suspect {
 func (l *ledger) test(t lang.Test) *test {
 	if l.tests[t.Key] == nil {
 		l.tests[t.Key] = &test{Test: t, rank: len(l.tests), result: lang.Skipped}
+		if t.Group != "" {
+			l.grouped, l.tests[t.Key].group = true, l.test(groupOf(t))
+		}
 	}
 	return l.tests[t.Key]
 }
@@ -133,7 +145,9 @@ func (l *ledger) record(seen lang.Observation) *test {
 	}
 	l.observed++
 	t.place, t.executes = l.observed, seen.Reach.Executed
-	l.elapsed += seen.Duration - t.duration
+	if !t.IsGroup() {
+		l.elapsed += seen.Duration - t.duration
+	}
 	t.result, t.message, t.duration, t.contact = seen.Result, seen.Message, seen.Duration, max(t.contact, seen.Contact)
 	for _, id := range seen.Reach.Executed {
 		l.byID[id].executedBy = append(l.byID[id].executedBy, t)
@@ -151,6 +165,7 @@ func (l *ledger) record(seen lang.Observation) *test {
 
 func (l *ledger) recordOutside(found lang.Surveyed) {
 	l.contact = max(l.contact, found.Contact)
+	maps.Copy(l.bypassed, found.Bypassed)
 	for _, id := range found.Outside.Executed {
 		l.byID[id].executedOutside = true
 	}
@@ -174,6 +189,10 @@ func (l *ledger) contactOf(tests []*test) lang.Contact {
 		contact = max(contact, t.contact)
 	}
 	return contact
+}
+
+func (l *ledger) sawFailure() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(l.tests)), func(t *test) bool { return t.result == lang.Failed })
 }
 
 func (l *ledger) excusedKeys() []string {
@@ -200,8 +219,16 @@ func (l *ledger) suspectSurvival(s *suspect) {
 	}
 }
 
+// abandon is the result of a project that could not be judged.
+func (l *ledger) abandon(cause error) *Result {
+	for _, s := range l.suspects {
+		l.decide(s, Error, cause.Error())
+	}
+	return l.result()
+}
+
 func (l *ledger) result() *Result {
-	result := &Result{Verdicts: l.verdicts, Gaps: l.gaps, Baseline: Baseline{Whole: l.whole}}
+	result := &Result{Verdicts: l.verdicts, Gaps: l.gaps, Baseline: Baseline{Whole: l.whole && !l.partial}}
 	for _, s := range l.suspects {
 		if s.killer != nil {
 			s.KilledBy = s.killer.Name
@@ -218,6 +245,7 @@ func (l *ledger) result() *Result {
 		switch {
 		case t.excused != nil:
 			result.Excused = append(result.Excused, *t.excused)
+		case t.IsGroup():
 		case t.result == lang.Passed:
 			result.Baseline.Passed++
 		case t.result == lang.Skipped:

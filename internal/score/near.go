@@ -43,7 +43,9 @@ func (r *run) surveyNear(ctx context.Context, worker lang.Worker, hints hints) (
 		return false, err
 	}
 	ordered, own := hints.nearestFirst(listed)
-	if !hints.own {
+	if inGroups(ordered) {
+		return r.surveyNearGroups(ctx, worker, ordered, own, hints.own)
+	} else if !hints.own {
 		own = 0
 	}
 	bounded, stop := context.WithCancel(ctx)

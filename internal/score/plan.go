@@ -8,11 +8,10 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
@@ -22,18 +21,10 @@ import (
 // Past this size a file is not written by hand, and parsing it would take seconds.
 const largestSource = 2 << 20
 
-// OtherExtensions are those of code that no language here can judge. Changes to it are listed all the same.
-var OtherExtensions = []string{
-	".go", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".pyx", ".rs", ".c", ".h", ".cc",
-	".cpp", ".hpp", ".cs", ".java", ".kt", ".scala", ".swift", ".m", ".rb", ".php", ".lua", ".ex", ".dart", ".zig", ".sh", ".sql",
-}
-
 // Selection narrows a change down to what is to be judged.
 type Selection struct {
-	// Exclude holds glob patterns that count from the project's root.
-	Exclude []string
-	// MaxMutants caps the number of mutants, unless it is 0.
-	MaxMutants int
+	// Exclude maps a folder to glob patterns that count from it.
+	Exclude map[string][]string
 	// WholeFiles is set if the files were named rather than changed, so that tests among them are nothing special.
 	WholeFiles bool
 }
@@ -54,42 +45,32 @@ type Plan struct {
 	extensions   []string
 }
 
-// NewPlan finds the mutants in the changed files of a project.
+// NewPlan finds the mutants in the changed files of a project. With no language, it only says why they are passed over.
 func NewPlan(ctx context.Context, language lang.Language, project lang.Project, changed []change.File, selection Selection) (*Plan, error) {
-	p := &Plan{Project: project, Codebase: language.Open(project), Sources: map[string][]byte{}, extensions: language.Extensions()}
-	sources, err := p.sort(ctx, changed, selection.Exclude)
-	if err != nil {
-		return nil, err
+	p := &Plan{Project: project, Sources: map[string][]byte{}}
+	if language != nil {
+		p.Codebase, p.extensions = language.Open(project), language.Extensions()
 	}
+	sources, err := p.sort(ctx, changed, selection.Exclude)
 	if selection.WholeFiles {
 		p.changedTests = nil
 	}
-	mutants, gaps := make([][]mutant.Mutant, len(sources)), make([][]lang.Gap, len(sources))
-	var scans errgroup.Group
-	scans.SetLimit(runtime.GOMAXPROCS(0))
-	for i, file := range sources {
-		scans.Go(func() error {
-			mutants[i], gaps[i] = p.Codebase.Scan(file.Path, p.Sources[file.Path], file.Lines)
-			return ctx.Err()
-		})
+	if err != nil || language == nil {
+		return p, err
 	}
-	if err := scans.Wait(); err != nil {
-		return nil, err
-	}
-	p.Mutants, p.Gaps = slices.Concat(mutants...), append(p.Gaps, slices.Concat(gaps...)...)
+	var gaps []lang.Gap
+	p.Mutants, gaps, err = p.Codebase.Scan(ctx, sources)
+	p.Gaps = append(p.Gaps, gaps...)
 	for _, m := range p.Mutants {
 		if m.Ignored == "" {
 			p.Found++
 		}
 	}
-	if selection.MaxMutants > 0 && p.Found > selection.MaxMutants {
-		p.Mutants = mutant.Sample(p.Mutants, selection.MaxMutants)
-	}
-	return p, nil
+	return p, err
 }
 
 // sort reads and returns the files to mutate. It notes the changed tests, and why any other file is passed over.
-func (p *Plan) sort(ctx context.Context, changed []change.File, exclude []string) (sources []change.File, err error) {
+func (p *Plan) sort(ctx context.Context, changed []change.File, exclude map[string][]string) (sources []lang.Changed, err error) {
 	if len(changed) == 0 {
 		return nil, nil
 	}
@@ -112,7 +93,7 @@ func (p *Plan) sort(ctx context.Context, changed []change.File, exclude []string
 			return nil, err
 		case !inProject:
 			reason = "outside the project in " + p.Project.Root
-		case p.excluded(file.Path, exclude):
+		case excluded(file.Path, exclude):
 			reason = "excluded by diffcatch.toml"
 		case !slices.Contains(p.extensions, path.Ext(file.Path)):
 			reason = "unsupported language"
@@ -126,7 +107,7 @@ func (p *Plan) sort(ctx context.Context, changed []change.File, exclude []string
 		case len(content) > largestSource:
 			reason = fmt.Sprintf("larger than %d MiB", largestSource>>20)
 		default:
-			sources, p.Sources[file.Path] = append(sources, file), content
+			sources, p.Sources[file.Path] = append(sources, lang.Changed{File: file, Source: content}), content
 			continue
 		}
 		p.Gaps = append(p.Gaps, lang.Gap{Path: file.Path, Line: file.Lines.First(), Reason: reason})
@@ -134,10 +115,16 @@ func (p *Plan) sort(ctx context.Context, changed []change.File, exclude []string
 	return sources, nil
 }
 
-func (p *Plan) excluded(file string, patterns []string) bool {
-	if p.Project.Root != "." {
-		file = file[len(p.Project.Root)+1:]
+func excluded(file string, exclude map[string][]string) bool {
+	for folder, patterns := range exclude {
+		if change.Within(file, folder) && matchesAny(strings.TrimPrefix(file, folder+"/"), patterns) {
+			return true
+		}
 	}
+	return false
+}
+
+func matchesAny(file string, patterns []string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		// As in .gitignore, a folder stands for all in it, and a bare name matches at any depth.
 		pattern = path.Clean(pattern)
@@ -150,8 +137,8 @@ func (p *Plan) excluded(file string, patterns []string) bool {
 	})
 }
 
-func (p *Plan) targets() []lang.Target {
-	var targets []lang.Target
+func (p *Plan) targets() lang.Targets {
+	var targets lang.Targets
 	for _, m := range p.Mutants {
 		if m.Ignored != "" {
 			continue

@@ -2,6 +2,8 @@ package score
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +19,12 @@ const (
 	timeoutFactor = 5
 	// mostSuiteSlack caps what a long suite adds to the limit of each of its tests.
 	mostSuiteSlack = 30 * time.Second
+	// spinPatience takes the place of all that for a mutant whose loop is known never to end.
+	spinPatience = 100 * time.Millisecond
 )
+
+// errInvalid ends the work on a mutant that turns out not to compile.
+var errInvalid = errors.New("the mutant does not compile")
 
 // control is how some tests fare on unmutated code.
 type control struct {
@@ -46,13 +53,42 @@ func (r *run) patience(key string) time.Duration {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return time.Second + timeoutFactor*(r.tests[key].duration+r.setUp)
+	patience := time.Second + timeoutFactor*r.setUp
+	if t := r.tests[key]; t != nil {
+		patience += timeoutFactor * t.duration
+	}
+	return patience
 }
 
 func (r *run) try(ctx context.Context, worker lang.Worker, s *suspect, trial lang.Trial) (lang.Outcome, error) {
 	trial.Mutant = &s.Mutant
 	r.locked(func() { trial.Excused = r.excusedKeys() })
+	// Excused tests and the stretches between tests have not been seen to run the loop.
+	spins := func(key string) (known bool, took time.Duration) {
+		r.locked(func() {
+			if t := r.tests[key]; t != nil && s.Spins && !trial.Control && slices.Contains(s.executedBy, t) {
+				known, took = true, t.duration
+			}
+		})
+		return known, took
+	}
+	limit := trial.Limit
+	trial.Limit = func(key string) time.Duration {
+		if known, took := spins(key); known {
+			return spinPatience + timeoutFactor*took
+		}
+		return limit(key)
+	}
 	outcome, err := worker.Run(ctx, trial)
+	if outcome.Ending == lang.Overdue && outcome.Test != nil {
+		if known, _ := spins(outcome.Test.Key); known {
+			outcome.Ending, outcome.Detail = lang.Endless, "endless loop"
+		}
+	}
+	if err == nil && outcome.Ending == lang.Unbuildable && !trial.Control {
+		r.locked(func() { r.decide(s, Invalid, "does not compile") })
+		return outcome, errInvalid
+	}
 	if err == nil && !trial.Control {
 		r.locked(func() {
 			if s.Route = FromDisk; outcome.InMemory {
@@ -74,12 +110,7 @@ type charge struct {
 
 // prove declares a mutant caught if the tests fail with it and pass without it, by the same route, reliably.
 func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, against charge) (caught bool, err error) {
-	tests, seen, contact, failures := against.tests, against.seen, against.seen.Contact, 1
-	r.locked(func() {
-		if contact = max(contact, r.contactOf(tests)); tests == nil {
-			contact = max(contact, r.contactOf(r.suite))
-		}
-	})
+	tests, seen, contact, failures := against.tests, against.seen, max(against.seen.Contact, r.contactIn(against.tests)), 1
 	if contact != lang.Private {
 		// What was seen may have been a collision with another worker.
 		defer r.crew.takeTurn(lang.Shared)()
@@ -94,7 +125,7 @@ func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, against
 	if !against.exact && !again() {
 		return false, err
 	}
-	c, err := r.control(ctx, worker, s, trial, seen.Route, max(contact, seen.Contact))
+	c, err := r.control(ctx, worker, s, trial, seen.Route, seen.Reused || max(contact, seen.Contact) == lang.Shared)
 	if err != nil || !c.passes {
 		return false, err
 	}
@@ -115,7 +146,7 @@ func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, against
 			return false, err
 		}
 	}
-	if len(tests) == 1 {
+	if len(tests) == 1 && !tests[0].IsGroup() {
 		err = r.surveyAlone(ctx, worker, s, tests[0])
 	}
 	r.locked(func() { caught = r.convict(s, seen, tests) })
@@ -127,7 +158,8 @@ func worthRepeating(done, most int, started time.Time) bool {
 }
 
 func (r *run) convict(s *suspect, seen lang.Outcome, tests []*test) bool {
-	if s.killer = nil; len(tests) == 1 {
+	inOrder := tests == nil || tests[0].IsGroup()
+	if s.killer = nil; !inOrder {
 		s.killer = tests[0]
 	} else if seen.Test != nil {
 		s.killer = r.test(*seen.Test)
@@ -138,7 +170,7 @@ func (r *run) convict(s *suspect, seen lang.Outcome, tests []*test) bool {
 	} else if s.killer != nil {
 		s.killer.kills++
 	}
-	s.provedInOrder, s.masked = tests == nil, false
+	s.provedInOrder, s.masked = inOrder, false
 	switch seen.Ending {
 	case lang.Overdue:
 		r.decide(s, Timeout, "time limit")
@@ -150,18 +182,19 @@ func (r *run) convict(s *suspect, seen lang.Outcome, tests []*test) bool {
 	return true
 }
 
-// control runs a trial's tests without the mutant, unless that has been done by the same route.
-func (r *run) control(ctx context.Context, worker lang.Worker, s *suspect, trial lang.Trial, route string, contact lang.Contact) (control, error) {
+// control runs a trial's tests without the mutant, unless that has been done by the same route and no mutant can have
+// spoiled since what they use.
+func (r *run) control(ctx context.Context, worker lang.Worker, s *suspect, trial lang.Trial, route string, spoilable bool) (control, error) {
 	var keys strings.Builder
 	for _, t := range trial.Tests {
 		keys.WriteString("\x00" + t.Key)
 	}
-	if trial.Tests == nil {
+	inOrder := trial.Tests == nil || trial.Tests[0].IsGroup()
+	if inOrder {
 		r.locked(func() { keys.WriteString(strings.Repeat("\x00", len(r.excusedKeys()))) })
 	}
-	// A mutant may have spoiled a shared resource since the last control.
 	known, cached := r.controls.Load(route + keys.String())
-	if cached && (contact != lang.Shared || !known.(control).passes) {
+	if cached && (!spoilable || !known.(control).passes) {
 		return known.(control), nil
 	}
 	trial.Control = true
@@ -181,8 +214,8 @@ func (r *run) control(ctx context.Context, worker lang.Worker, s *suspect, trial
 		} else if outcome.Test != nil {
 			failed[*outcome.Test] = outcome.Detail
 		}
-		// The baseline was a first run of the whole suite.
-		if c.passes = passed == n+1; c.passes && (!c.varies || cached || trial.Tests == nil) {
+		// The baseline was a first run of the suite, and of each group.
+		if c.passes = passed == n+1; c.passes && (!c.varies || cached || trial.Tests == nil || inOrder && time.Since(started) > repeatsAllowance) {
 			break
 		}
 	}
@@ -192,7 +225,7 @@ func (r *run) control(ctx context.Context, worker lang.Worker, s *suspect, trial
 				r.test(t).excused = &Excused{Name: t.Name, Message: message, Flaky: true}
 			}
 		}
-		if len(trial.Tests) == 1 && !c.passes {
+		if len(trial.Tests) == 1 && !c.passes && (!inOrder || passed == 0) {
 			r.test(trial.Tests[0]).needsContext = true
 		}
 	})

@@ -1,6 +1,8 @@
 package score
 
 import (
+	"maps"
+
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
@@ -66,13 +68,23 @@ type Baseline struct {
 	Whole bool `json:"whole_suite"`
 }
 
-// Result is the outcome of scoring a plan.
+// Result is the outcome of scoring a change.
 type Result struct {
-	// Verdicts has one entry for each of the plan's mutants, in the same order.
+	// Found and Sources are as in a Plan.
+	Found   int
+	Sources map[string][]byte
+	// Verdicts has one entry for each mutant, in source order.
 	Verdicts []Verdict
 	Gaps     []lang.Gap
 	Baseline Baseline
 	Excused  []Excused
+}
+
+func (r *Result) add(plan *Plan, other *Result) {
+	maps.Copy(r.Sources, plan.Sources)
+	r.Found, r.Verdicts, r.Gaps = r.Found+plan.Found, append(r.Verdicts, other.Verdicts...), append(r.Gaps, other.Gaps...)
+	r.Baseline.Passed, r.Baseline.Skipped = r.Baseline.Passed+other.Baseline.Passed, r.Baseline.Skipped+other.Baseline.Skipped
+	r.Excused = append(r.Excused, other.Excused...)
 }
 
 // Progress is told how a run is going. Calls never overlap.

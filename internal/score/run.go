@@ -1,9 +1,11 @@
 package score
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
@@ -35,11 +37,33 @@ type run struct {
 	controls sync.Map
 }
 
-// Run judges a plan's mutants. If ctx ends first, it returns what it has, with the rest pending.
-func Run(ctx context.Context, plan *Plan, options Options) (_ *Result, err error) {
+// Run judges the mutants of one project after another. If ctx ends first, it returns what it has, with the rest pending.
+// If some projects cannot be judged but others can, it returns a result as well as the first one's error.
+func Run(ctx context.Context, plans []*Plan, options Options) (*Result, error) {
+	all := &Result{Sources: map[string][]byte{}, Baseline: Baseline{Whole: true}}
+	var failure error
+	ran := false
+	for _, plan := range plans {
+		result, err := runProject(ctx, plan, options)
+		if err != nil {
+			failure, result = cmp.Or(failure, err), newLedger(plan, nil).abandon(err)
+		}
+		if all.add(plan, result); len(plan.targets()) > 0 || result.Baseline != (Baseline{}) {
+			ran, all.Baseline.Whole = ran || err == nil, all.Baseline.Whole && result.Baseline.Whole
+		}
+	}
+	if failure != nil && !ran {
+		return nil, failure
+	}
+	all.Baseline.Whole = all.Baseline.Whole && ran
+	slices.SortStableFunc(all.Verdicts, func(a, b Verdict) int { return strings.Compare(a.Path, b.Path) })
+	return all, failure
+}
+
+func runProject(ctx context.Context, plan *Plan, options Options) (_ *Result, err error) {
 	r := &run{Options: options, plan: plan, ledger: newLedger(plan, options.Progress)}
-	r.WholeSuite = r.WholeSuite && len(plan.Sources)+len(plan.changedTests) > 0
-	if len(r.suspects) == 0 && !r.WholeSuite && !slices.ContainsFunc(r.gaps, func(gap lang.Gap) bool { return gap.Broken }) {
+	r.WholeSuite = r.WholeSuite && (plan.Found > 0 || len(plan.Sources)+len(plan.changedTests) > 0 && len(plan.testFiles()) > 0)
+	if ctx.Err() != nil || len(r.suspects) == 0 && !r.WholeSuite && !slices.ContainsFunc(r.gaps, func(gap lang.Gap) bool { return gap.Broken }) {
 		return r.result(), nil
 	}
 	runner, err := plan.Codebase.Runner(ctx, plan.targets())
@@ -67,7 +91,7 @@ func (r *run) judge(ctx context.Context) error {
 		return err
 	}
 	allPassed, err := r.tryNearTests(ctx)
-	if err == nil && allPassed && r.allSettled() && !r.WholeSuite {
+	if err == nil && allPassed && r.allSettled() && !r.WholeSuite && !r.grouped {
 		r.WholeSuite, err = r.baselineIsWorthIt(ctx)
 	}
 	if err == nil && (!allPassed || !r.allSettled() || r.WholeSuite) {

@@ -12,6 +12,7 @@ const (
 	neverRuns     = "no test runs this code"
 	neverInfects  = "it never changed a value in a run of the whole suite"
 	leavesNothing = "the tests that it affects pass in the suite's order, and leave the same state as without it"
+	passesGroups  = "each test file or package that it affects passes with it"
 	passesSuite   = "the whole suite passes with it"
 )
 
@@ -21,7 +22,7 @@ const mostSuiteRuns = 4
 // settleSurvivors gives a verdict to each mutant that no lead has killed.
 func (r *run) settleSurvivors(ctx context.Context) error {
 	if !r.whole { // The baseline stopped when every mutant seemed caught.
-		r.suite, r.WholeSuite = nil, true
+		r.WholeSuite = true
 		return r.runBaseline(ctx)
 	}
 	r.stage("Confirming survivors")
@@ -63,7 +64,7 @@ func (r *run) takeBranches(ctx context.Context, worker lang.Worker, branches []l
 	if len(branches) == 0 {
 		return nil
 	}
-	defer r.crew.takeTurn(r.suiteContact())()
+	defer r.crew.takeTurn(r.contactIn(nil))()
 	last := branches[len(branches)-1].Tests[0].Key
 	_, err := worker.Survey(ctx, lang.Survey{
 		Branches: branches, Jobs: r.Jobs, Observe: func(seen lang.Observation) bool { return seen.Test.Key != last },
@@ -71,8 +72,14 @@ func (r *run) takeBranches(ctx context.Context, worker lang.Worker, branches []l
 	return err
 }
 
-func (r *run) suiteContact() (contact lang.Contact) {
-	r.locked(func() { contact = r.contactOf(r.suite) })
+// contactIn is the contact of some tests, or of the whole suite if they are nil.
+func (r *run) contactIn(tests []*test) (contact lang.Contact) {
+	r.locked(func() {
+		if tests == nil {
+			tests = r.suite
+		}
+		contact = r.contactOf(tests)
+	})
 	return contact
 }
 
@@ -84,11 +91,18 @@ func (r *run) settle(ctx context.Context, worker lang.Worker, s *suspect) error 
 			return err
 		}
 	}
+	if s.Status == Pending {
+		if err := r.settleGroups(ctx, worker, s); err != nil {
+			return err
+		}
+	}
 	var settled, fresh bool
 	r.locked(func() {
 		readersPass := !slices.ContainsFunc(s.readBy, func(t *test) bool { return t.excused == nil && !s.tried[t] })
-		switch proven := !r.blind && !r.NoSelect && !s.doubted && !s.infectedOutside && !s.readOutside && readersPass && s.isCleared(); {
+		switch proven := r.trustsSurvey(s) && !s.doubted && readersPass && s.isCleared(); {
 		case s.Status != Pending || !proven:
+		case r.grouped && len(s.infects)+len(s.readBy) > 0:
+			r.decide(s, Survived, passesGroups)
 		case len(s.infects) > 0:
 			r.decide(s, Survived, leavesNothing)
 		case s.isExecuted():
@@ -101,34 +115,37 @@ func (r *run) settle(ctx context.Context, worker lang.Worker, s *suspect) error 
 	if settled {
 		return nil
 	}
-	return r.tryWholeSuite(ctx, worker, s, fresh)
+	passed, err := r.tryInOrder(ctx, worker, s, nil, fresh)
+	r.locked(func() {
+		if passed && (s.isExecuted() || r.blind || r.grouped && len(s.readBy) > 0) {
+			r.decide(s, Survived, passesSuite)
+		} else if passed {
+			r.decide(s, Unreached, neverRuns)
+		}
+	})
+	return err
+}
+
+// trustsSurvey reports whether the baseline has shown all the tests in which a mutant can make a difference.
+func (r *run) trustsSurvey(s *suspect) bool {
+	return !r.blind && !r.NoSelect && !s.infectedOutside && !s.readOutside
 }
 
 func (s *suspect) isExecuted() bool { return s.executedOutside || len(s.executedBy) > 0 }
 
-// tryWholeSuite falls back to fresh processes if a failure can be neither proved nor dismissed with shortcuts.
-func (r *run) tryWholeSuite(ctx context.Context, worker lang.Worker, s *suspect, fresh bool) error {
+// tryInOrder runs one group, or the whole suite if that is nil. Unless that passes, the mutant has its verdict afterwards.
+// It falls back to fresh processes if a failure can be neither proved nor dismissed with shortcuts.
+func (r *run) tryInOrder(ctx context.Context, worker lang.Worker, s *suspect, group []*test, fresh bool) (passed bool, _ error) {
 	var omitted []string
 	for attempt := 0; attempt < mostSuiteRuns; attempt++ {
-		contact := r.suiteContact()
+		contact := r.contactIn(group)
 		if attempt > 0 && contact != lang.Private {
 			contact = lang.Shared
 		}
 		endTurn := r.crew.takeTurn(contact)
-		outcome, err := r.try(ctx, worker, s, lang.Trial{Fresh: fresh, Limit: r.limit, Omitted: omitted})
-		endTurn()
-		if err != nil {
-			return err
-		}
-		if outcome.Ending == lang.Green {
-			r.locked(func() {
-				if s.isExecuted() || r.blind {
-					r.decide(s, Survived, passesSuite)
-				} else {
-					r.decide(s, Unreached, neverRuns)
-				}
-			})
-			return nil
+		outcome, err := r.try(ctx, worker, s, lang.Trial{Tests: neutral(group), Fresh: fresh, Limit: r.limit, Omitted: omitted})
+		if endTurn(); err != nil || outcome.Ending == lang.Green {
+			return err == nil, err
 		}
 		var excused bool
 		if r.locked(func() { excused = outcome.Test != nil && r.test(*outcome.Test).excused != nil }); excused {
@@ -138,37 +155,37 @@ func (r *run) tryWholeSuite(ctx context.Context, worker lang.Worker, s *suspect,
 			}
 			continue
 		}
-		if caught, err := r.proveFailure(ctx, worker, s, outcome, fresh); err != nil || caught {
-			return err
+		if caught, err := r.proveFailure(ctx, worker, s, charge{tests: group, seen: outcome, exact: true, fresh: fresh}); err != nil || caught {
+			return false, err
 		}
 		fresh = fresh || attempt > 0
 	}
 	r.locked(func() { r.decide(s, Error, "the suite does not pass reliably, even without the mutant") })
-	return nil
+	return false, nil
 }
 
-// proveFailure tries the failed test alone, which is cheap, before it tries the whole suite.
-func (r *run) proveFailure(ctx context.Context, worker lang.Worker, s *suspect, outcome lang.Outcome, fresh bool) (caught bool, err error) {
+// proveFailure tries the failed test alone, which is cheap, before it tries all that ran with it.
+func (r *run) proveFailure(ctx context.Context, worker lang.Worker, s *suspect, all charge) (caught bool, err error) {
 	var failed *test
 	r.locked(func() {
-		if outcome.Test != nil && (fresh || !r.test(*outcome.Test).needsContext) {
-			failed = r.test(*outcome.Test)
+		if t := all.seen.Test; t != nil && (all.fresh || !r.test(*t).needsContext) && (all.tests == nil || !t.IsGroup()) {
+			failed = r.test(*t)
 		}
 	})
 	if failed == nil {
-		return r.prove(ctx, worker, s, charge{seen: outcome, exact: true, fresh: fresh})
+		return r.prove(ctx, worker, s, all)
 	}
-	if caught, err = r.prove(ctx, worker, s, charge{tests: []*test{failed}, seen: outcome, fresh: fresh}); err != nil || caught {
+	if caught, err = r.prove(ctx, worker, s, charge{tests: []*test{failed}, seen: all.seen, fresh: all.fresh}); err != nil || caught {
 		r.locked(func() { s.provedInOrder = caught })
 		return caught, err
 	}
 	// It passed alone. If it also fails now and then unmutated, it is flaky and gets excused.
-	endTurn := r.crew.takeTurn(r.suiteContact())
-	_, err = r.control(ctx, worker, s, lang.Trial{Tests: []lang.Test{failed.Test}, Fresh: fresh}, "", lang.Private)
+	endTurn := r.crew.takeTurn(r.contactIn(all.tests))
+	_, err = r.control(ctx, worker, s, lang.Trial{Tests: []lang.Test{failed.Test}, Fresh: all.fresh}, "", false)
 	endTurn()
 	var excused bool
 	if r.locked(func() { excused = failed.excused != nil }); err != nil || excused {
 		return false, err
 	}
-	return r.prove(ctx, worker, s, charge{seen: outcome, exact: true, fresh: fresh})
+	return r.prove(ctx, worker, s, all)
 }

@@ -16,7 +16,7 @@ func (r *run) checkSyntax(ctx context.Context, inDoubt func(path string) bool) e
 		if err != nil {
 			return err
 		}
-		fault, err := worker.SyntaxError(ctx, r.plan.Sources[path])
+		fault, err := worker.SyntaxError(ctx, path, r.plan.Sources[path])
 		if err != nil {
 			return err
 		}

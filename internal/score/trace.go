@@ -37,8 +37,8 @@ func (t traced) Run(ctx context.Context, trial lang.Trial) (lang.Outcome, error)
 		subject = "control"
 	}
 	outcome, err := t.Worker.Run(ctx, trial)
-	ending := [...]string{lang.Green: "green", lang.Red: "red", lang.Overdue: "overdue", lang.Endless: "endless"}[outcome.Ending]
-	contact := [...]string{lang.Unseen: ", started a program", lang.Shared: ", used something shared"}[outcome.Contact]
+	ending := [...]string{lang.Green: "green", lang.Red: "red", lang.Overdue: "overdue", lang.Endless: "endless", lang.Unbuildable: "invalid"}[outcome.Ending]
+	contact := [...]string{lang.Unseen: ", unwatched", lang.Shared: ", used something shared"}[outcome.Contact]
 	t.note(started, "%-10s %-7s %s (%s%s) %s", subject, ending, describeTests(trial.Tests), outcome.Route, contact, outcome.Detail)
 	return outcome, err
 }

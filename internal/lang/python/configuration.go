@@ -4,8 +4,10 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 )
 
@@ -25,9 +27,18 @@ var (
 	settingsModule = regexp.MustCompile(`(?:DJANGO_SETTINGS_MODULE["']?\s*[=:,]|--ds[= ])\s*["']?([\w.]+)`)
 )
 
+var pytestSection = regexp.MustCompile(`(?m)^\s*\[(tool[.:])?pytest\b`)
+
+func configuresPytest(snapshot change.Snapshot, folder string) bool {
+	return slices.ContainsFunc(configurationFiles, func(name string) bool {
+		content, err := snapshot.Read(path.Join(folder, name))
+		return err == nil && (strings.Contains(name, "pytest") || pytestSection.Match(content))
+	})
+}
+
 func readConfiguration(project lang.Project) configuration {
 	c := configuration{testPatterns: []string{"test_*.py", "*_test.py", "tests.py", "conftest.py"}}
-	texts := []string{project.Command, "DJANGO_SETTINGS_MODULE=" + os.Getenv("DJANGO_SETTINGS_MODULE")}
+	texts := []string{project.Command, project.Pytest, "DJANGO_SETTINGS_MODULE=" + os.Getenv("DJANGO_SETTINGS_MODULE")}
 	for _, name := range append([]string{"manage.py"}, configurationFiles...) {
 		content, _ := project.Snapshot.Read(path.Join(project.Root, name))
 		texts = append(texts, string(content))

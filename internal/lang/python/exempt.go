@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
 )
 
 var (
@@ -20,7 +22,7 @@ func (c *codebase) exemption(file string, source []byte) string {
 	case strings.HasSuffix(file, "_pb2.py") || strings.HasSuffix(file, "_pb2_grpc.py"):
 		return "generated"
 	case djangoMigration.Match(source) || alembicScript.Match(source):
-		return "database migration, whose mutants could reach real data"
+		return lang.Migration
 	case djangoSettings.Match(source) || slices.ContainsFunc(c.settingsModules, func(module string) bool { return holdsSettings(file, module) }):
 		return "Django settings, whose mutants could reach real data"
 	case slices.Contains(buildScripts, strings.TrimPrefix(file, c.project.Root+"/")):

@@ -1,4 +1,4 @@
-// Package python is diffcatch's support for Python and pytest.
+// Package python is diffcatch's support for Python.
 package python
 
 import (
@@ -12,7 +12,6 @@ import (
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/python/mutate"
-	"github.com/diffcatch/diffcatch/internal/lang/python/pytest"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
@@ -25,6 +24,27 @@ func (Language) Extensions() []string { return []string{".py"} }
 // Markers implements lang.Language.
 func (Language) Markers() []string {
 	return append([]string{"setup.py", "manage.py"}, configurationFiles...)
+}
+
+// Root implements lang.Language. A folder that configures pytest is a project. Failing that it is one that has
+// tests of its own, since a member of a workspace may be tested from above.
+func (l Language) Root(snapshot change.Snapshot, scope, file string) string {
+	folders := change.Upwards(path.Dir(file), scope)
+	if at := slices.IndexFunc(folders, func(folder string) bool { return configuresPytest(snapshot, folder) }); at >= 0 {
+		return folders[at]
+	}
+	for _, folder := range folders {
+		if folder == scope || !snapshot.HasAny(folder, l.Markers()...) {
+			continue
+		}
+		c := l.Open(lang.Project{Snapshot: snapshot, Root: folder})
+		if slices.ContainsFunc(snapshot.Files, func(name string) bool {
+			return path.Ext(name) == ".py" && change.Within(name, folder) && c.IsTest(name)
+		}) {
+			return folder
+		}
+	}
+	return scope
 }
 
 // Open implements lang.Language.
@@ -54,17 +74,11 @@ func (c *codebase) TestFileFor(test, source string) bool {
 	return name == "test_"+module+".py" || name == module+"_test.py" || name == "tests.py" && path.Dir(test) == path.Dir(source)
 }
 
-func (c *codebase) Scan(file string, source []byte, lines change.Lines) ([]mutant.Mutant, []lang.Gap) {
-	if reason := c.exemption(file, source); reason != "" {
-		return nil, []lang.Gap{{Path: file, Line: lines.First(), Reason: reason}}
-	}
-	return mutate.Scan(file, source, lines)
-}
-
-func (c *codebase) Runner(ctx context.Context, targets []lang.Target) (lang.Runner, error) {
-	commands, err := findCommands(ctx, c.project)
-	if err != nil {
-		return nil, err
-	}
-	return pytest.NewRunner(c.project, commands, targets), nil
+func (c *codebase) Scan(ctx context.Context, files []lang.Changed) ([]mutant.Mutant, []lang.Gap, error) {
+	return lang.ScanEach(ctx, files, func(file lang.Changed) ([]mutant.Mutant, []lang.Gap) {
+		if reason := c.exemption(file.Path, file.Source); reason != "" {
+			return file.Unjudged(reason)
+		}
+		return mutate.Scan(file.Path, file.Source, file.Lines)
+	})
 }

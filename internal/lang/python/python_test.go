@@ -55,7 +55,7 @@ func TestExemptions(t *testing.T) {
 		{"app/shop/settings.py", "LIMIT = 1", ""},
 		{"app/shop/migrations.py", "LIMIT = 1", ""},
 	} {
-		mutants, gaps := codebase.Scan(c.file, []byte(c.source), change.Lines{All: true})
+		mutants, gaps, _ := codebase.Scan(t.Context(), []lang.Changed{{File: change.File{Path: c.file, Lines: change.Lines{All: true}}, Source: []byte(c.source)}})
 		if (len(mutants) > 0) != (c.want == "") || c.want != "" && !strings.HasPrefix(gaps[0].Reason, c.want) {
 			t.Errorf("%s: %d mutants, gaps %v", c.file, len(mutants), gaps)
 		}

@@ -4,25 +4,21 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lang/syntax"
 )
 
-// A filter names one kind of mutant that would teach nothing, or that would not be safe to run.
-type filter struct {
-	name    string
-	matches func(edit) bool
-}
-
-var filters = []filter{
-	{"main guard", inGuard(mainGuard)},
-	{"type annotation", inTypes},
-	{"logging", inLogging},
-	{"sleep or timeout", inTiming},
-	{"tuning hint", inSetting(tuningName)},
-	{"destructive call", inDestructiveCall},
-	{"placeholder", isPlaceholder},
-	{"only definition", deletesOnlyDefinition},
-	{"duplicate", repeatsAnother},
-	{"equivalent", isEquivalent},
+var filters = []syntax.Filter{
+	{Name: "main guard", Matches: inGuard(mainGuard)},
+	{Name: "type annotation", Matches: inTypes},
+	{Name: "logging", Matches: inLogging},
+	{Name: "sleep or timeout", Matches: inTiming},
+	{Name: "tuning hint", Matches: inSetting(tuningName)},
+	{Name: "destructive call", Matches: inDestructiveCall},
+	{Name: "placeholder", Matches: isPlaceholder},
+	{Name: "only definition", Matches: deletesOnlyDefinition},
+	{Name: "duplicate", Matches: repeatsAnother},
+	{Name: "equivalent", Matches: isEquivalent},
 }
 
 var (
@@ -38,72 +34,72 @@ var (
 )
 
 // touched is the node that an edit alters: its subject, or the keyword argument that it drops.
-func (e edit) touched() *node {
-	if e.operator == "drop-keyword" {
-		for _, argument := range e.subject.child("arguments").children {
-			if argument.is("keyword_argument") && argument.start >= e.start {
+func touched(e edit) *node {
+	if e.Operator == "drop-keyword" {
+		for _, argument := range e.Subject.Child("arguments").Children {
+			if argument.Is("keyword_argument") && argument.Start >= e.Start {
 				return argument
 			}
 		}
 	}
-	return e.subject
+	return e.Subject
 }
 
 // within reports whether the edit lies in a matching node, or deletes or empties a statement that is one.
-func (e edit) within(match func(*node) bool) bool {
-	n := e.touched()
-	for n.is("expression_statement", "await") {
-		n = n.children[len(n.children)-1]
+func within(e edit, match func(*node) bool) bool {
+	n := touched(e)
+	for n.Is("expression_statement", "await") {
+		n = n.Children[len(n.Children)-1]
 	}
-	return n.closest(match) != nil
+	return n.Closest(match) != nil
 }
 
 func inGuard(guard *regexp.Regexp) func(edit) bool {
 	return func(e edit) bool {
-		return e.within(func(n *node) bool {
-			return n.parent.is("if_statement") && n.field != "alternative" && guard.MatchString(n.parent.child("condition").text())
+		return within(e, func(n *node) bool {
+			return n.Parent.Is("if_statement") && n.Field != "alternative" && guard.MatchString(n.Parent.Child("condition").Text())
 		})
 	}
 }
 
 func inTypes(e edit) bool {
-	return inGuard(typingGuard)(e) || e.within(func(n *node) bool {
-		switch n.kind {
+	return inGuard(typingGuard)(e) || within(e, func(n *node) bool {
+		switch n.Kind {
 		case "type", "type_alias_statement":
 			return true
 		case "assignment":
-			annotation, value := n.child("type"), n.child("right")
-			return annotation != nil && typingMarker.MatchString(annotation.text()) || typingCall.MatchString(value.calleeName())
+			annotation, value := n.Child("type"), n.Child("right")
+			return annotation != nil && typingMarker.MatchString(annotation.Text()) || typingCall.MatchString(calleeName(value))
 		case "decorated_definition":
-			return slices.ContainsFunc(n.children, func(d *node) bool { return d.is("decorator") && typingMarker.MatchString(d.text()) })
+			return slices.ContainsFunc(n.Children, func(d *node) bool { return d.Is("decorator") && typingMarker.MatchString(d.Text()) })
 		}
-		return n.parent.is("argument_list") && n.parent.parent.calleeName() == "cast" && n == n.parent.children[1]
+		return n.Parent.Is("argument_list") && calleeName(n.Parent.Parent) == "cast" && n == n.Parent.Children[1]
 	})
 }
 
 func isLogCall(n *node) bool {
-	if !logMethod.MatchString(n.calleeName()) {
+	if !logMethod.MatchString(calleeName(n)) {
 		return false
 	}
-	callee := n.child("function")
-	return callee.is("attribute") && loggerName.MatchString(callee.child("object").text()) || strings.HasPrefix(n.calleeName(), "get")
+	callee := n.Child("function")
+	return callee.Is("attribute") && loggerName.MatchString(callee.Child("object").Text()) || strings.HasPrefix(calleeName(n), "get")
 }
 
 func inLogging(e edit) bool {
-	return e.within(func(n *node) bool { return isLogCall(n) || n.is("assignment") && isLogCall(n.child("right")) })
+	return within(e, func(n *node) bool { return isLogCall(n) || n.Is("assignment") && isLogCall(n.Child("right")) })
 }
 
 // inSetting matches the value given to a keyword, parameter or variable with a matching name. Of a variable
 // or parameter it matches only a plain value, since the code that computes one is logic like any other.
 func inSetting(name *regexp.Regexp) func(edit) bool {
 	return func(e edit) bool {
-		return e.within(func(n *node) bool {
-			switch n.kind {
+		return within(e, func(n *node) bool {
+			switch n.Kind {
 			case "keyword_argument", "default_parameter", "typed_default_parameter":
-				return name.MatchString(n.child("name").text())
+				return name.MatchString(n.Child("name").Text())
 			case "assignment":
-				computed := n.child("right") == nil || n.child("right").contains(ofKind("identifier"))
-				return !computed && name.MatchString(n.child("left").text())
+				computed := n.Child("right") == nil || n.Child("right").Contains(syntax.OfKind("identifier"))
+				return !computed && name.MatchString(n.Child("left").Text())
 			}
 			return false
 		})
@@ -111,68 +107,68 @@ func inSetting(name *regexp.Regexp) func(edit) bool {
 }
 
 func inTiming(e edit) bool {
-	return inSetting(timingName)(e) || e.within(func(n *node) bool { return timingName.MatchString(n.calleeName()) })
+	return inSetting(timingName)(e) || within(e, func(n *node) bool { return timingName.MatchString(calleeName(n)) })
 }
 
 // inDestructiveCall spares the target of a deletion, since temp and cache folders are writable.
 func inDestructiveCall(e edit) bool {
-	return e.within(func(n *node) bool {
-		return n.parent.is("argument_list") && n == n.parent.children[1] && n.parent.parent.is("call") &&
-			destructive.MatchString(n.parent.parent.child("function").text())
+	return within(e, func(n *node) bool {
+		return n.Parent.Is("argument_list") && n == n.Parent.Children[1] && n.Parent.Parent.Is("call") &&
+			destructive.MatchString(n.Parent.Parent.Child("function").Text())
 	})
 }
 
 func isPlaceholder(e edit) bool {
-	statement := e.subject.statement()
-	return statement.is("raise_statement") && strings.HasPrefix(statement.text(), "raise NotImplementedError") &&
-		statement.parent.parent.is("function_definition")
+	statement := e.Subject.Statement()
+	return statement.Is("raise_statement") && strings.HasPrefix(statement.Text(), "raise NotImplementedError") &&
+		statement.Parent.Parent.Is("function_definition")
 }
 
 // deletesOnlyDefinition matches a module's constant or table. Without it the module fails on first use, which
 // any test notices and which says nothing about the tests.
 func deletesOnlyDefinition(e edit) bool {
-	return e.operator == "delete-statement" && e.subject.parent.is("module") && e.subject.assignedName() != "" &&
-		!slices.ContainsFunc(e.subject.parent.children, func(earlier *node) bool {
-			return earlier.start < e.start && !earlier.is("function_definition", "class_definition", "decorated_definition") &&
-				regexp.MustCompile(`\b`+regexp.QuoteMeta(e.subject.assignedName())+`\s*(:[^=\n]*)?=[^=]`).MatchString(earlier.text())
+	return e.Operator == "delete-statement" && e.Subject.Parent.Is("module") && assignedName(e.Subject) != "" &&
+		!slices.ContainsFunc(e.Subject.Parent.Children, func(earlier *node) bool {
+			return earlier.Start < e.Start && !earlier.Is("function_definition", "class_definition", "decorated_definition") &&
+				regexp.MustCompile(`\b`+regexp.QuoteMeta(assignedName(e.Subject))+`\s*(:[^=\n]*)?=[^=]`).MatchString(earlier.Text())
 		})
 }
 
 // repeatsAnother matches a negation that does just what another operator's mutant of the condition does.
 func repeatsAnother(e edit) bool {
-	condition := e.subject.unparenthesized()
-	return e.operator == "negate-condition" && (condition.is("not_operator", "true", "false") ||
-		condition.is("comparison_operator") && len(condition.children) == 3 && condition.children[1].is("is", "is not", "in", "not in"))
+	condition := e.Subject.Unparenthesized()
+	return e.Operator == "negate-condition" && (condition.Is("not_operator", "true", "false") ||
+		condition.Is("comparison_operator") && len(condition.Children) == 3 && condition.Children[1].Is("is", "is not", "in", "not in"))
 }
 
 func isEquivalent(e edit) bool {
-	n := e.subject
-	switch e.operator {
+	n := e.Subject
+	switch e.Operator {
 	case "arithmetic":
-		return n.is("binary_operator") && n.child("right").text() == "0" && n.child("operator").is("+", "-", "<<", ">>")
+		return n.Is("binary_operator") && n.Child("right").Text() == "0" && n.Child("operator").Is("+", "-", "<<", ">>")
 	case "and-or", "drop-operand":
-		return n.child("left").text() == n.child("right").text() && !n.contains(ofKind("call"))
+		return n.Child("left").Text() == n.Child("right").Text() && !n.Contains(syntax.OfKind("call"))
 	case "unwrap-call":
-		return n.calleeName() == "bool" && n.field == "condition" || n.calleeName() == "str" && n.parent.is("interpolation") && len(n.parent.children) == 3
+		return calleeName(n) == "bool" && n.Field == "condition" || calleeName(n) == "str" && n.Parent.Is("interpolation") && len(n.Parent.Children) == 3
 	case "delete-statement":
-		return n.is("continue_statement") && endsLoopBody(n)
+		return n.Is("continue_statement") && endsLoopBody(n)
 	}
 	return false
 }
 
 // endsLoopBody reports whether nothing is left to run in the loop after a statement.
 func endsLoopBody(statement *node) bool {
-	block := statement.parent
-	if block.children[len(block.children)-1] != statement || !block.is("block") {
+	block := statement.Parent
+	if block.Children[len(block.Children)-1] != statement || !block.Is("block") {
 		return false
 	}
-	switch owner := block.parent; owner.kind {
+	switch owner := block.Parent; owner.Kind {
 	case "for_statement", "while_statement":
 		return true
 	case "if_statement":
 		return endsLoopBody(owner)
 	case "elif_clause", "else_clause", "except_clause":
-		return owner.parent.is("if_statement", "try_statement") && endsLoopBody(owner.parent)
+		return owner.Parent.Is("if_statement", "try_statement") && endsLoopBody(owner.Parent)
 	}
 	return false
 }

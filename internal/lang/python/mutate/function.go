@@ -26,10 +26,10 @@ func (f *File) Functions() []Function {
 			bodies = append(bodies, body)
 		}
 	}
-	slices.SortFunc(bodies, func(a, b *node) int { return cmp.Compare(a.start, b.start) })
+	slices.SortFunc(bodies, func(a, b *node) int { return cmp.Compare(a.Start, b.Start) })
 	var functions []Function
 	for _, body := range slices.Compact(bodies) {
-		functions = append(functions, standalone(body, f.source, body.end))
+		functions = append(functions, standalone(body, f.source, body.End))
 	}
 	return functions
 }
@@ -40,10 +40,10 @@ func (f *File) Mutated(m *mutant.Mutant) (Function, bool) {
 	if body == nil {
 		return Function{}, false
 	}
-	function := standalone(body, m.Apply(f.source), body.end+len(m.Replacement)-len(m.Original))
+	function := standalone(body, m.Apply(f.source), body.End+len(m.Replacement)-len(m.Original))
 	// Code can replace only code with the same free variables, and `super` brings one.
-	if strings.Contains(m.Original, "super") && body.line > body.parent.child("parameters").lastLine {
-		function.Module = append(function.Module, body.indentation()+"if 0: super()\n"...)
+	if strings.Contains(m.Original, "super") && body.Line > body.Parent.Child("parameters").LastLine {
+		function.Module = append(function.Module, body.Indentation()+"if 0: super()\n"...)
 	}
 	return function, true
 }
@@ -56,7 +56,7 @@ func (f *File) Aligned(m *mutant.Mutant) []byte {
 	if body == nil || lost <= 0 {
 		return source
 	}
-	end := body.end + len(m.Replacement) - len(m.Original)
+	end := body.End + len(m.Replacement) - len(m.Original)
 	if rest := bytes.IndexByte(source[end:], '\n'); rest >= 0 {
 		return slices.Insert(source, end+rest+1, bytes.Repeat([]byte("\n"), lost)...)
 	}
@@ -65,23 +65,23 @@ func (f *File) Aligned(m *mutant.Mutant) []byte {
 
 // standalone cuts the function that owns body out of source, where it ends at end.
 func standalone(body *node, source []byte, end int) Function {
-	whole := body.parent
-	name := whole.child("name").text()
-	if whole.parent.is("decorated_definition") {
-		whole = whole.parent
+	whole := body.Parent
+	name := whole.Child("name").Text()
+	if whole.Parent.Is("decorated_definition") {
+		whole = whole.Parent
 	}
 	// Classes shape the names in their methods. Any other block only has to explain the indentation.
 	var headers []string
-	for block := whole.parent; block.parent != nil; block = block.parent {
-		if owner := block.parent; owner.is("class_definition") {
-			headers = append(headers, owner.indentation()+"class "+owner.child("name").text()+":\n")
-		} else if block.is("block") {
-			headers = append(headers, owner.indentation()+"if 1:\n")
+	for block := whole.Parent; block.Parent != nil; block = block.Parent {
+		if owner := block.Parent; owner.Is("class_definition") {
+			headers = append(headers, owner.Indentation()+"class "+owner.Child("name").Text()+":\n")
+		} else if block.Is("block") {
+			headers = append(headers, owner.Indentation()+"if 1:\n")
 		}
 	}
 	slices.Reverse(headers)
-	lead := strings.Repeat("\n", max(0, whole.line-1-len(headers))) + strings.Join(headers, "") + whole.indentation()
-	return Function{Line: whole.line, Name: name, Module: slices.Concat([]byte(lead), source[whole.start:end], []byte("\n"))}
+	lead := strings.Repeat("\n", max(0, whole.Line-1-len(headers))) + strings.Join(headers, "") + whole.Indentation()
+	return Function{Line: whole.Line, Name: name, Module: slices.Concat([]byte(lead), source[whole.Start:end], []byte("\n"))}
 }
 
 // InFunction reports whether m is in the body of a function.

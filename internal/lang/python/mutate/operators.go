@@ -1,66 +1,37 @@
 package mutate
 
 import (
-	"math/big"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/diffcatch/diffcatch/internal/lang/syntax"
+	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
-// edit replaces the bytes from start to end. It can matter only once subject is evaluated.
-type edit struct {
-	subject     *node
-	start, end  int
-	replacement string
-	operator    string
-}
-
-func replace(subject, part *node, replacement string) edit {
-	return edit{subject: subject, start: part.start, end: part.end, replacement: replacement}
-}
-
-func cut(subject *node, start, end int) edit { return edit{subject: subject, start: start, end: end} }
-
-// An operator proposes edits to nodes of certain kinds.
-type operator struct {
-	name  string
-	kinds []string
-	edits func(*node) []edit
-}
-
-var operators = []operator{
-	{"comparison", []string{"comparison_operator"}, swapComparisons},
-	{"arithmetic", []string{"binary_operator", "augmented_assignment"}, swapArithmetic},
-	{"and-or", []string{"boolean_operator"}, swapAndOr},
-	{"drop-not", []string{"not_operator"}, dropNot},
-	{"number", []string{"integer", "float"}, addOne},
-	{"boolean", []string{"true", "false"}, flipBoolean},
-	{"return-none", []string{"return_statement"}, returnNone},
-	{"negate-condition", []string{"if_statement", "elif_clause", "while_statement", "conditional_expression", "if_clause"}, negateCondition},
-	{"delete-statement", []string{"expression_statement", "raise_statement", "break_statement", "continue_statement", "delete_statement"}, deleteStatement},
-	{"drop-operand", []string{"boolean_operator"}, dropOperands},
-	{"unwrap-call", []string{"call"}, unwrapCall},
-	{"drop-keyword", []string{"call"}, dropKeywords},
-	{"sibling-call", []string{"call"}, callSibling},
-}
-
-// bothWays maps each word of a pair to the other.
-func bothWays(pairs ...string) map[string]string {
-	swaps := map[string]string{}
-	for pair := range slices.Chunk(pairs, 2) {
-		swaps[pair[0]], swaps[pair[1]] = pair[1], pair[0]
-	}
-	return swaps
+var operators = []syntax.Operator{
+	{Name: "comparison", Kinds: []string{"comparison_operator"}, Edits: swapComparisons},
+	{Name: "arithmetic", Kinds: []string{"binary_operator", "augmented_assignment"}, Edits: swapArithmetic},
+	{Name: "and-or", Kinds: []string{"boolean_operator"}, Edits: swapAndOr},
+	{Name: "drop-not", Kinds: []string{"not_operator"}, Edits: dropNot},
+	{Name: "number", Kinds: []string{"integer", "float"}, Edits: addOne},
+	{Name: "boolean", Kinds: []string{"true", "false"}, Edits: flipBoolean},
+	{Name: "return-none", Kinds: []string{"return_statement"}, Edits: returnNone},
+	{Name: "negate-condition", Kinds: []string{"if_statement", "elif_clause", "while_statement", "conditional_expression", "if_clause"}, Edits: negateCondition},
+	{Name: "delete-statement", Kinds: []string{"expression_statement", "raise_statement", "break_statement", "continue_statement", "delete_statement"}, Edits: deleteStatement},
+	{Name: "drop-operand", Kinds: []string{"boolean_operator"}, Edits: syntax.DropOperands},
+	{Name: "unwrap-call", Kinds: []string{"call"}, Edits: unwrapCall},
+	{Name: "drop-keyword", Kinds: []string{"call"}, Edits: dropKeywords},
+	{Name: "sibling-call", Kinds: []string{"call"}, Edits: callSibling},
 }
 
 var (
-	comparisonSwaps = bothWays("<", "<=", ">", ">=", "==", "!=", "is", "is not", "in", "not in")
+	comparisonSwaps = mutant.BothWays("<", "<=", ">", ">=", "==", "!=", "is", "is not", "in", "not in")
 	arithmeticSwaps = map[string]string{"+": "-", "-": "+", "*": "/", "/": "*", "//": "/", "%": "*", "**": "*", "<<": ">>", ">>": "<<", "&": "|", "|": "&"}
-	andOrSwaps      = bothWays("and", "or")
-	booleanSwaps    = bothWays("True", "False")
-	builtinSiblings = bothWays("min", "max", "any", "all")
-	methodSiblings  = bothWays("min", "max", "minimum", "maximum", "argmin", "argmax", "floor", "ceil", "lower", "upper",
+	andOrSwaps      = mutant.BothWays("and", "or")
+	booleanSwaps    = mutant.BothWays("True", "False")
+	builtinSiblings = mutant.BothWays("min", "max", "any", "all")
+	methodSiblings  = mutant.BothWays("min", "max", "minimum", "maximum", "argmin", "argmax", "floor", "ceil", "lower", "upper",
 		"startswith", "endswith", "lstrip", "rstrip", "removeprefix", "removesuffix", "ljust", "rjust", "find", "rfind",
 		"partition", "rpartition", "first", "last", "earliest", "latest", "union", "intersection", "issubset", "issuperset",
 		"bisect_left", "bisect_right", "nsmallest", "nlargest")
@@ -68,101 +39,74 @@ var (
 
 func swapComparisons(n *node) []edit {
 	var edits []edit
-	for _, child := range n.children {
-		if other, ok := comparisonSwaps[child.kind]; ok {
-			edits = append(edits, replace(n, child, other))
+	for _, child := range n.Children {
+		if other, ok := comparisonSwaps[child.Kind]; ok {
+			edits = append(edits, syntax.Replace(n, child, other))
 		}
 	}
 	return edits
 }
 
 func swapArithmetic(n *node) []edit {
-	sign := n.child("operator")
-	bare, augmented := strings.CutSuffix(sign.kind, "=")
+	sign := n.Child("operator")
+	bare, augmented := strings.CutSuffix(sign.Kind, "=")
 	other, ok := arithmeticSwaps[bare]
 	switch {
 	case !ok:
 		return nil
 	case augmented:
-		return []edit{replace(n.statement(), sign, other+"=")}
+		return []edit{syntax.Replace(n.Statement(), sign, other+"=")}
 	}
-	return []edit{replace(n, sign, other)}
+	return []edit{syntax.Replace(n, sign, other)}
 }
 
 func swapAndOr(n *node) []edit {
-	word := n.child("operator")
-	return []edit{replace(n, word, andOrSwaps[word.kind])}
+	word := n.Child("operator")
+	return []edit{syntax.Replace(n, word, andOrSwaps[word.Kind])}
 }
 
-func dropNot(n *node) []edit { return []edit{cut(n, n.start, n.child("argument").start)} }
+func dropNot(n *node) []edit { return []edit{syntax.Cut(n, n.Start, n.Child("argument").Start)} }
 
 func addOne(n *node) []edit {
-	digits := strings.ReplaceAll(n.text(), "_", "")
-	if whole, ok := new(big.Int).SetString(digits, 0); ok && n.is("integer") {
-		return []edit{replace(n, n, whole.Add(whole, big.NewInt(1)).String())}
+	if next, ok := mutant.PlusOne(n.Text()); ok {
+		return []edit{syntax.Replace(n, n, next)}
 	}
-	value, err := strconv.ParseFloat(digits, 64)
-	if err != nil || value+1 == value {
-		return nil
-	}
-	next := strconv.FormatFloat(value+1, 'f', -1, 64)
-	if !strings.Contains(next, ".") {
-		next += ".0"
-	}
-	return []edit{replace(n, n, next)}
+	return nil
 }
 
-func flipBoolean(n *node) []edit { return []edit{replace(n, n, booleanSwaps[n.text()])} }
+func flipBoolean(n *node) []edit { return []edit{syntax.Replace(n, n, booleanSwaps[n.Text()])} }
 
 func returnNone(n *node) []edit {
-	values := n.operands()
-	if len(values) == 0 || values[0].unparenthesized().is("none") {
+	values := n.Operands()
+	if len(values) == 0 || values[0].Unparenthesized().Is("none") {
 		return nil
 	}
-	return []edit{replace(n, n, "return None")}
+	return []edit{syntax.Replace(n, n, "return None")}
 }
 
 func negateCondition(n *node) []edit {
-	condition := n.child("condition")
+	condition := n.Child("condition")
 	if condition == nil { // A conditional expression and an `if` clause do not label theirs.
-		condition = n.children[slices.IndexFunc(n.children, ofKind("if"))+1]
+		condition = n.Children[slices.IndexFunc(n.Children, syntax.OfKind("if"))+1]
 	}
-	negated := "not " + condition.text()
-	if !condition.is("identifier", "attribute", "call", "subscript", "parenthesized_expression") {
-		negated = "not (" + condition.text() + ")"
+	negated := "not " + condition.Text()
+	if !condition.Is("identifier", "attribute", "call", "subscript", "parenthesized_expression") {
+		negated = "not (" + condition.Text() + ")"
 	}
-	if before := n.source[condition.start-1]; unicode.IsLetter(rune(before)) {
+	if before := n.Source[condition.Start-1]; unicode.IsLetter(rune(before)) {
 		negated = " " + negated
 	}
-	return []edit{replace(condition, condition, negated)}
+	return []edit{syntax.Replace(condition, condition, negated)}
 }
 
 func deleteStatement(n *node) []edit {
-	if n.is("expression_statement") {
-		action := n.children[0]
-		if !action.is("call", "await", "augmented_assignment") && (!action.is("assignment") || action.child("right") == nil) {
+	if n.Is("expression_statement") {
+		action := n.Children[0]
+		if !action.Is("call", "await", "augmented_assignment") && (!action.Is("assignment") || action.Child("right") == nil) {
 			return nil
 		}
 	}
-	return []edit{replace(n, n, "pass")}
-}
-
-func dropOperands(n *node) []edit {
-	left, word, right := n.child("left"), n.child("operator"), n.child("right")
-	edits := []edit{cut(n, startAfter(left, word), n.end)}
-	// In `a and b and c` the inner node already drops a, and b.
-	if !left.is("boolean_operator") || left.child("operator").kind != word.kind {
-		edits = append(edits, cut(n, left.start, right.start))
-	}
-	return edits
-}
-
-// startAfter is where a cut of next should start: with the gap before it, unless that is on an earlier line.
-func startAfter(previous, next *node) int {
-	if previous.lastLine == next.line {
-		return previous.end
-	}
-	return next.start
+	return []edit{syntax.Replace(n, n, "pass")}
 }
 
 var (
@@ -177,56 +121,46 @@ var (
 )
 
 func unwrapCall(n *node) []edit {
-	name, callee, arguments := n.calleeName(), n.child("function"), n.child("arguments")
-	if name == "" || n.parent.is("expression_statement", "await", "decorator", "raise_statement", "with_item", "as_pattern") {
+	name, callee, arguments := calleeName(n), n.Child("function"), n.Child("arguments")
+	if name == "" || n.Parent.Is("expression_statement", "await", "decorator", "raise_statement", "with_item", "as_pattern") {
 		return nil
 	}
-	if callee.is("attribute") && slices.Contains(adjusters, name) {
-		dot := callee.children[1]
-		return []edit{cut(n, dot.start, n.end)}
+	if callee.Is("attribute") && slices.Contains(adjusters, name) {
+		dot := callee.Children[1]
+		return []edit{syntax.Cut(n, dot.Start, n.End)}
 	}
-	values := arguments.operands()
+	values := arguments.Operands()
 	wraps := len(values) == 1 || len(values) > 1 && slices.Contains([]string{"round", "sorted"}, name)
-	if !wraps || !arguments.is("argument_list") || slices.Contains(notWrappers, name) || unicode.IsUpper(rune(name[0])) ||
-		values[0].is("keyword_argument", "list_splat", "dictionary_splat", "string", "concatenated_string", "lambda") ||
-		n.source[values[0].start-1] == '*' {
+	if !wraps || !arguments.Is("argument_list") || slices.Contains(notWrappers, name) || unicode.IsUpper(rune(name[0])) ||
+		values[0].Is("keyword_argument", "list_splat", "dictionary_splat", "string", "concatenated_string", "lambda") ||
+		n.Source[values[0].Start-1] == '*' {
 		return nil
 	}
-	inner := values[0].text()
-	if !values[0].is("identifier", "attribute", "call", "subscript") || strings.Contains(inner, "\n") {
+	inner := values[0].Text()
+	if !values[0].Is("identifier", "attribute", "call", "subscript") || strings.Contains(inner, "\n") {
 		inner = "(" + inner + ")"
 	}
-	return []edit{replace(n, n, inner)}
+	return []edit{syntax.Replace(n, n, inner)}
 }
 
 func dropKeywords(n *node) []edit {
 	var edits []edit
-	list := n.child("arguments").children
+	list := n.Child("arguments").Children
 	for i, argument := range list {
-		if !argument.is("keyword_argument") {
-			continue
-		}
-		switch before, after := list[i-1], list[i+1]; {
-		case before.is(",") && list[i-2].lastLine == argument.line:
-			edits = append(edits, cut(n, list[i-2].end, argument.end))
-		case after.is(",") && list[i+2].line == after.line:
-			edits = append(edits, cut(n, argument.start, list[i+2].start))
-		case after.is(","):
-			edits = append(edits, cut(n, argument.start, after.end))
-		default:
-			edits = append(edits, cut(n, argument.start, argument.end))
+		if argument.Is("keyword_argument") {
+			edits = append(edits, syntax.DropItem(n, list, i))
 		}
 	}
 	return edits
 }
 
 func callSibling(n *node) []edit {
-	name, siblings := n.child("function"), builtinSiblings
-	if name.is("attribute") {
-		name, siblings = name.child("attribute"), methodSiblings
+	name, siblings := n.Child("function"), builtinSiblings
+	if name.Is("attribute") {
+		name, siblings = name.Child("attribute"), methodSiblings
 	}
-	if sibling, ok := siblings[name.text()]; ok {
-		return []edit{replace(n, name, sibling)}
+	if sibling, ok := siblings[name.Text()]; ok {
+		return []edit{syntax.Replace(n, name, sibling)}
 	}
 	return nil
 }

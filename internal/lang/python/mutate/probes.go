@@ -1,13 +1,13 @@
 package mutate
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
-	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
-	"github.com/diffcatch/diffcatch/internal/mutant"
+
+	"github.com/diffcatch/diffcatch/internal/lang/probe"
+	"github.com/diffcatch/diffcatch/internal/lang/syntax"
 )
 
 // File is a target with probes put in.
@@ -15,78 +15,53 @@ type File struct {
 	// Probed is the source with a probe at each mutant. Every line keeps its number.
 	Probed []byte
 	// Slots maps a mutant's id to the bytes of shared memory that its probes set.
-	Slots map[string]Slots
+	Slots map[string]probe.Slots
 
 	source    []byte
 	functions map[string]*node
 }
 
-// Slots says where a mutant's probes report. The two are equal if infection cannot be told from execution.
-type Slots struct{ Executed, Infected int }
-
-// wrap puts text before and after a node.
-type wrap struct {
-	around        *node
-	before, after string
-}
-
-// Probe instruments a target, taking slots from next. The shim provides the three names that probes call.
-func Probe(target lang.Target, next func() int) *File {
-	var lines change.Lines
-	type change struct {
-		start, end  int
-		replacement string
-	}
-	wanted := map[change]mutant.Mutant{}
-	for _, m := range target.Mutants {
-		lines.Numbers = append(lines.Numbers, m.Line)
-		wanted[change{m.Start, m.End, m.Replacement}] = m
-	}
-	slices.Sort(lines.Numbers)
-	root, _ := parse(target.Source, lines)
-
-	file := &File{Slots: map[string]Slots{}, source: target.Source, functions: map[string]*node{}}
-	var wraps []wrap
+// Probe instruments a target, adding its slots to table. The shim provides the three names that probes call.
+func Probe(target lang.Target, table *probe.Table) *File {
+	file := &File{Slots: map[string]probe.Slots{}, source: target.Source, functions: map[string]*node{}}
+	var wraps []probe.Wrap
 	executed := map[*node]int{}
-	for _, e := range edits(root) {
-		m, ok := wanted[change{e.start, e.end, e.replacement}]
-		if !ok || m.Operator != e.operator {
-			continue
+	for m, e := range rules.Locate(target, parse) {
+		at := anchor(e.Subject)
+		if _, placed := executed[at]; !placed {
+			executed[at] = table.Next()
+			wraps = append(wraps, executionProbe(at, executed[at]))
 		}
-		anchor := e.subject.anchor()
-		if _, placed := executed[anchor]; !placed {
-			executed[anchor] = next()
-			wraps = append(wraps, executionProbe(anchor, executed[anchor]))
-		}
-		slots := Slots{executed[anchor], executed[anchor]}
-		if c, ok := e.comparison(); ok && anchor == e.subject {
-			slots.Infected = next()
+		slots := probe.Slots{Executed: executed[at], Infected: executed[at]}
+		if c, ok := comparisonOf(e); ok && at == e.Subject {
+			slots.Infected = table.Next()
 			wraps = append(wraps, c.probes(slots.Infected)...)
 		}
+		table.Assign(m.ID, slots)
 		file.Slots[m.ID] = slots
-		file.functions[m.ID] = e.subject.outermost(func(n *node) bool { return n.field == "body" && n.parent.is("function_definition") })
+		file.functions[m.ID] = e.Subject.Outermost(func(n *node) bool { return n.Field == "body" && n.Parent.Is("function_definition") })
 	}
-	file.Probed = applyWraps(target.Source, wraps)
+	file.Probed = probe.Insert(target.Source, wraps)
 	return file
 }
 
 // anchor is the node at which to note that n runs. A pattern cannot hold a call, and the text of an
 // interpolation can show in its string.
-func (n *node) anchor() *node {
-	if pattern := n.closest(ofKind("case_pattern")); pattern != nil {
-		return pattern.closest(ofKind("match_statement")).child("subject")
+func anchor(n *node) *node {
+	if pattern := n.Closest(syntax.OfKind("case_pattern")); pattern != nil {
+		return pattern.Closest(syntax.OfKind("match_statement")).Child("subject")
 	}
-	if text := n.outermost(ofKind("string", "concatenated_string")); text != nil {
+	if text := n.Outermost(syntax.OfKind("string", "concatenated_string")); text != nil {
 		return text
 	}
 	return n
 }
 
-func executionProbe(n *node, slot int) wrap {
-	if n.isStatement() {
-		return wrap{n, fmt.Sprintf("__diffcatch__(%d, 1); ", slot), ""}
+func executionProbe(n *node, slot int) probe.Wrap {
+	if n.IsStatement() {
+		return n.Wrap(fmt.Sprintf("__diffcatch__(%d, 1); ", slot), "")
 	}
-	return wrap{n, fmt.Sprintf("(__diffcatch__(%d, 1) or (", slot), "))"}
+	return n.Wrap(fmt.Sprintf("(__diffcatch__(%d, 1) or (", slot), "))")
 }
 
 // comparison is a mutant that makes no difference while `left was right` equals `left+bumpLeft is right+bumpRight`.
@@ -98,16 +73,16 @@ type comparison struct {
 
 var orderings = []string{"<", "<=", ">", ">=", "==", "!="}
 
-func (e edit) comparison() (comparison, bool) {
-	n := e.subject
+func comparisonOf(e edit) (comparison, bool) {
+	n := e.Subject
 	switch {
-	case e.operator == "comparison":
-		at := slices.IndexFunc(n.children, func(child *node) bool { return child.start == e.start })
-		c := comparison{left: n.children[at-1], right: n.children[at+1], was: n.children[at].kind, is: e.replacement}
+	case e.Operator == "comparison":
+		at := slices.IndexFunc(n.Children, func(child *node) bool { return child.Start == e.Start })
+		c := comparison{left: n.Children[at-1], right: n.Children[at+1], was: n.Children[at].Kind, is: e.Replacement}
 		return c, slices.Contains(orderings[:4], c.was)
-	case e.operator == "number" && n.is("integer") && n.parent.is("comparison_operator") && len(n.parent.children) == 3:
-		parts := n.parent.children
-		c := comparison{left: parts[0], right: parts[2], was: parts[1].kind, is: parts[1].kind, bumpRight: 1}
+	case e.Operator == "number" && n.Is("integer") && n.Parent.Is("comparison_operator") && len(n.Parent.Children) == 3:
+		parts := n.Parent.Children
+		c := comparison{left: parts[0], right: parts[2], was: parts[1].Kind, is: parts[1].Kind, bumpRight: 1}
 		if n == c.left {
 			c.bumpLeft, c.bumpRight = 1, 0
 		}
@@ -117,39 +92,9 @@ func (e edit) comparison() (comparison, bool) {
 }
 
 // probes pass both operands through untouched, so that the program still does its own comparing, once.
-func (c comparison) probes(slot int) []wrap {
-	return []wrap{
-		{c.left, fmt.Sprintf("(__diffcatch_left__(%d, ", slot), "))"},
-		{c.right, fmt.Sprintf("(__diffcatch_right__(%d, ", slot), fmt.Sprintf(", %q, %q, %d, %d))", c.was, c.is, c.bumpLeft, c.bumpRight)},
+func (c comparison) probes(slot int) []probe.Wrap {
+	return []probe.Wrap{
+		c.left.Wrap(fmt.Sprintf("(__diffcatch_left__(%d, ", slot), "))"),
+		c.right.Wrap(fmt.Sprintf("(__diffcatch_right__(%d, ", slot), fmt.Sprintf(", %q, %q, %d, %d))", c.was, c.is, c.bumpLeft, c.bumpRight)),
 	}
-}
-
-func applyWraps(source []byte, wraps []wrap) []byte {
-	// Outer wraps open first. A statement is outside the expression that fills it.
-	rank := func(w wrap) int {
-		if w.around.isStatement() {
-			return 0
-		}
-		return 1
-	}
-	slices.SortStableFunc(wraps, func(a, b wrap) int {
-		return cmp.Or(cmp.Compare(a.around.start, b.around.start), cmp.Compare(b.around.end, a.around.end), cmp.Compare(rank(a), rank(b)))
-	})
-	var out []byte
-	var open []wrap
-	copied := 0
-	advance := func(to int) {
-		for len(open) > 0 && open[len(open)-1].around.end <= to {
-			last := open[len(open)-1]
-			out = append(append(out, source[copied:last.around.end]...), last.after...)
-			copied, open = last.around.end, open[:len(open)-1]
-		}
-		out, copied = append(out, source[copied:to]...), to
-	}
-	for _, w := range wraps {
-		advance(w.around.start)
-		out, open = append(out, w.before...), append(open, w)
-	}
-	advance(len(source))
-	return out
 }

@@ -6,15 +6,15 @@ import (
 	"testing"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lang/probe"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
-// probe instruments source for just those mutants that replace original.
-func probe(source, original string) (*File, *mutant.Mutant) {
+// instrument puts probes in source for just those mutants that replace original.
+func instrument(source, original string) (*File, *mutant.Mutant) {
 	mutants, _ := Scan("f.py", []byte(source), everyLine)
 	mutants = slices.DeleteFunc(mutants, func(m mutant.Mutant) bool { return m.Original != original })
-	slot := 0
-	return Probe(lang.Target{Source: []byte(source), Mutants: mutants}, func() int { slot++; return slot }), &mutants[0]
+	return Probe(lang.Target{Source: []byte(source), Mutants: mutants}, &probe.Table{{}}), &mutants[0]
 }
 
 func TestProbes(t *testing.T) {
@@ -27,7 +27,7 @@ func TestProbes(t *testing.T) {
 		{"match x:\n  case 5: pass", "5", "match (P(1, 1) or (x)):\n  case 5: pass"},
 		{"x = [*max(a, b)]", "max", "x = [*(P(1, 1) or (max(a, b)))]"},
 	} {
-		file, _ := probe(c.source, c.original)
+		file, _ := instrument(c.source, c.original)
 		short := strings.NewReplacer("__diffcatch__", "P", "__diffcatch_left__", "P_left", "__diffcatch_right__", "P_right")
 		if got := short.Replace(string(file.Probed)); got != c.want {
 			t.Errorf("%q:\n got %s\nwant %s", c.source, got, c.want)
@@ -38,7 +38,7 @@ func TestProbes(t *testing.T) {
 func TestMutatedFunctionKeepsItsLinesAndClass(t *testing.T) {
 	const call = "super().__init__(\n                x)"
 	source := "import x\n\ntry:\n    class A(B):\n        @wraps\n        def __init__(self):\n            " + call + "\n        def g(self): ...\nfinally: pass\n"
-	file, m := probe(source, call)
+	file, m := instrument(source, call)
 	function, _ := file.Mutated(m)
 	want := "\n\nif 1:\n    class A:\n        @wraps\n        def __init__(self):\n            pass\n            if 0: super()\n"
 	if string(function.Module) != want || function.Line != 5 || function.Name != "__init__" {
@@ -50,7 +50,7 @@ func TestMutatedFunctionKeepsItsLinesAndClass(t *testing.T) {
 }
 
 func TestDefaultsAreInNoFunction(t *testing.T) {
-	if file, m := probe("def f(a=1): pass", "1"); file.InFunction(m) {
+	if file, m := instrument("def f(a=1): pass", "1"); file.InFunction(m) {
 		t.Error("a default is evaluated at import, so swapping the function's code would not change it")
 	}
 }

@@ -21,7 +21,7 @@ type offshoot struct {
 
 // branch forks the paused survey once unmutated and once for each mutant, and compares what the forks leave behind.
 // Trouble in a fork only means that nothing is settled.
-func (s *survey) branch(ctx context.Context, branch lang.Branch, tests command) error {
+func (s *survey) branch(ctx context.Context, branch lang.Branch, tests request) error {
 	w := s.worker
 	mutants := branch.Pick()
 	if len(mutants) == 0 {
@@ -30,7 +30,7 @@ func (s *survey) branch(ctx context.Context, branch lang.Branch, tests command) 
 	if !branch.OnlyResult {
 		mutants = append([]*mutant.Mutant{nil}, mutants...)
 	}
-	inspected, err := s.process.ask(ctx, command{Do: doInspect})
+	inspected, err := s.process.ask(ctx, request{Do: doInspect})
 	if err != nil || !inspected.Forkable {
 		return err
 	}
@@ -54,14 +54,14 @@ func (s *survey) branch(ctx context.Context, branch lang.Branch, tests command) 
 			branch.Settle(m, nil)
 		}
 	}
-	return w.clearMarks()
+	return w.shared.Clear()
 }
 
-func (s *survey) grow(ctx context.Context, stem *process, mutants []*mutant.Mutant, branch lang.Branch, tests command) []offshoot {
+func (s *survey) grow(ctx context.Context, stem *process, mutants []*mutant.Mutant, branch lang.Branch, tests request) []offshoot {
 	w, ends := s.worker, make([]offshoot, len(mutants))
-	preparations := []command{{Do: doPrepare, Functions: w.functions}}
+	preparations := []request{{Do: doPrepare, Functions: w.functions}}
 	if !branch.OnlyResult {
-		preparations = append(preparations, command{Do: doCount})
+		preparations = append(preparations, request{Do: doCount})
 	}
 	for _, c := range preparations {
 		if _, err := stem.ask(ctx, c); err != nil {
@@ -101,7 +101,7 @@ func (s *survey) grow(ctx context.Context, stem *process, mutants []*mutant.Muta
 	return ends
 }
 
-func (w *worker) runBranch(ctx context.Context, p *process, c command, branch lang.Branch) offshoot {
+func (w *worker) runBranch(ctx context.Context, p *process, c request, branch lang.Branch) offshoot {
 	p.send(c)
 	for {
 		switch e, err := p.next(ctx, branch.Limit, nil); {

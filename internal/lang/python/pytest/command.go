@@ -7,18 +7,18 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/diffcatch/diffcatch/internal/lang/command"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
 
 // Command is one way to start the project's pytest.
 type Command struct {
-	// Argv may name files of the working tree by absolute path. Workers use their copies of those.
-	Argv []string
-	Env  []string
+	command.Command
 	// Tentative is set if the next command should be tried when this one turns out to have no pytest.
 	Tentative bool
 }
@@ -27,11 +27,10 @@ var startsOnePytest = regexp.MustCompile(`^(python.*|pypy.*|pytest|py\.test|uv|p
 
 // launch starts a command whose pytest will connect to address.
 func (w *worker) launch(c Command, address string) (*sandbox.Process, error) {
-	argv := []string{c.Argv[0]}
-	for _, arg := range c.Argv[1:] {
-		argv = append(argv, strings.ReplaceAll(arg, w.project.Snapshot.Root+"/", w.box.Repo+"/"))
-	}
-	return w.box.Start(sandbox.Command{Argv: argv, Dir: filepath.Join(w.box.Repo, w.project.Root), Env: w.environment(c, address)})
+	argv := c.In(w.box, w.project.Snapshot.Root).Argv
+	env := append(w.environment(c.Command), "DIFFCATCH_ADDRESS="+address,
+		"PYTEST_PLUGINS="+strings.TrimPrefix(c.Getenv("PYTEST_PLUGINS")+",_diffcatch.plugin", ","))
+	return w.box.Start(sandbox.Command{Argv: argv, Dir: filepath.Join(w.box.Repo, w.project.Root), Env: env})
 }
 
 // refuseSeveralPytests ends a script's first pytest at once, to see whether it starts another, whose tests we would miss.
@@ -67,25 +66,13 @@ func (w *worker) refuseSeveralPytests(ctx context.Context, c Command) error {
 	return problem.New("Give --pytest one pytest command that runs all the tests.", "`%s` starts pytest more than once", strings.Join(c.Argv, " "))
 }
 
-func (w *worker) environment(c Command, address string) []string {
-	inherited := func(name string) string {
-		value := os.Getenv(name)
-		for _, entry := range c.Env {
-			if given, ok := strings.CutPrefix(entry, name+"="); ok {
-				value = given
-			}
-		}
-		return value
-	}
-	return append([]string{
+// environment loads the shim into every Python that c starts.
+func (w *worker) environment(c command.Command) []string {
+	return slices.Concat([]string{
 		// With one hash seed, sets have the same order with and without a mutant.
 		"PYTHONHASHSEED=" + cmp.Or(os.Getenv("PYTHONHASHSEED"), "1"),
 		"PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "UV_NO_SYNC=1",
-	}, append(c.Env[:len(c.Env):len(c.Env)],
-		"DIFFCATCH_ADDRESS="+address,
-		"PYTHONPATH="+strings.TrimSuffix(w.shimFolder()+":"+inherited("PYTHONPATH"), ":"),
-		"PYTEST_PLUGINS="+strings.TrimPrefix(inherited("PYTEST_PLUGINS")+",_diffcatch.plugin", ","),
-	)...)
+	}, c.Env, []string{"PYTHONPATH=" + strings.TrimSuffix(w.shimFolder()+":"+c.Getenv("PYTHONPATH"), ":")})
 }
 
 func startFailure(c Command, output string) error {

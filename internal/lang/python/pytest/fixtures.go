@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lang/await"
 )
 
 // withFixtures returns a fork of s in which the slow session fixtures are already set up, so that a few tests can
@@ -29,7 +30,7 @@ func (w *worker) withFixtures(ctx context.Context, s *session) (*session, error)
 		return nil, err
 	}
 	warmed := &session{scope: s.scope, hasFixtures: true}
-	answer, err := p.ask(ctx, command{Do: doSetUp, Tests: users})
+	answer, err := p.ask(ctx, request{Do: doSetUp, Tests: users})
 	warmed.marks = slices.Concat(s.marks, w.readMarks())
 	if err == nil && answer.Result == "passed" && warmed.marks.contact() == lang.Private {
 		err = w.settle(ctx, warmed, p)
@@ -38,7 +39,7 @@ func (w *worker) withFixtures(ctx context.Context, s *session) (*session, error)
 		w.release(p, warmed.marks.contact())
 		s.warmed = s
 	}
-	if errors.Is(err, errExited) {
+	if errors.Is(err, await.ErrExited) {
 		err = nil
 	}
 	return s.warmed, err

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+
+	"github.com/diffcatch/diffcatch/internal/lang/await"
 )
 
 // withLibraries returns a fork of the root that has imported the libraries that the project uses, which often take
@@ -22,9 +24,9 @@ func (w *worker) withLibraries(ctx context.Context) (*root, error) {
 		return nil, err
 	}
 	w.root.preloaded = w.root
-	answer, err := p.ask(ctx, command{Do: doPreload, Libraries: w.sessions[0].libraries})
+	answer, err := p.ask(ctx, request{Do: doPreload, Libraries: w.sessions[0].libraries})
 	if err != nil || !answer.Forkable {
-		if p.close(); errors.Is(err, errExited) {
+		if p.close(); errors.Is(err, await.ErrExited) {
 			err = nil
 		}
 		return w.root, err

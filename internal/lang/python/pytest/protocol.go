@@ -38,7 +38,7 @@ const (
 	doDropDatabases = "drop_databases"
 )
 
-type command struct {
+type request struct {
 	Do        string     `json:"do"`
 	Address   string     `json:"address,omitempty"`
 	PID       int        `json:"pid,omitempty"`

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lang/probe"
 	"github.com/diffcatch/diffcatch/internal/lang/python/mutate"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
@@ -21,12 +22,13 @@ type Runner struct {
 	commands       []Command
 	commandChecked sync.Once
 	commandFault   error
+	originals      lang.Targets
 	targets        []target
 	byPath         map[string]int
 	// functions lists, unmutated, each function with a mutant in it.
 	functions []function
 	// slots says what each byte of shared memory stands for.
-	slots []lang.Reach
+	slots probe.Table
 	// shapesDatabase holds the ids of mutants that were seen to take part in building a test database.
 	shapesDatabase sync.Map
 	sawMigration   atomic.Bool
@@ -42,22 +44,14 @@ type target struct {
 }
 
 // NewRunner instruments targets. Workers use the first of commands that has pytest.
-func NewRunner(project lang.Project, commands []Command, targets []lang.Target) *Runner {
+func NewRunner(project lang.Project, commands []Command, targets lang.Targets) *Runner {
 	r := &Runner{
-		project: project, commands: commands, byPath: map[string]int{}, functions: []function{},
+		project: project, commands: commands, originals: targets, byPath: map[string]int{}, functions: []function{},
 		slots: make([]lang.Reach, slotFirstTarget+len(targets)),
 	}
 	for index, t := range targets {
-		file := mutate.Probe(t, func() int {
-			r.slots = append(r.slots, lang.Reach{})
-			return len(r.slots) - 1
-		})
-		for _, m := range t.Mutants {
-			text, executed, infected := &r.slots[slotFirstTarget+index], &r.slots[file.Slots[m.ID].Executed], &r.slots[file.Slots[m.ID].Infected]
-			text.Read = append(text.Read, m.ID)
-			executed.Executed = append(executed.Executed, m.ID)
-			infected.Infected = append(infected.Infected, m.ID)
-		}
+		file := mutate.Probe(t, &r.slots)
+		r.slots[slotFirstTarget+index].Read = targets[index : index+1].IDs()
 		for _, f := range file.Functions() {
 			r.functions = append(r.functions, inTarget(index, f))
 		}
@@ -68,18 +62,6 @@ func NewRunner(project lang.Project, commands []Command, targets []lang.Target) 
 
 // marks lists slots of shared memory that were set.
 type marks []int
-
-func (r *Runner) reach(set marks) lang.Reach {
-	var reach lang.Reach
-	for _, slot := range set {
-		if slot >= 0 && slot < len(r.slots) {
-			reach.Executed = append(reach.Executed, r.slots[slot].Executed...)
-			reach.Infected = append(reach.Infected, r.slots[slot].Infected...)
-			reach.Read = append(reach.Read, r.slots[slot].Read...)
-		}
-	}
-	return reach
-}
 
 func (r *Runner) infected(set marks, m *mutant.Mutant) bool {
 	return slices.Contains(set, r.targets[r.byPath[m.Path]].Slots[m.ID].Infected)
@@ -104,27 +86,16 @@ func (r *Runner) mutated(m *mutant.Mutant) *function {
 	return nil
 }
 
-// sources is the content of every target, by path.
-type sources map[string][]byte
-
-func (r *Runner) probed() sources {
-	all := sources{}
+func (r *Runner) probed() lang.Sources {
+	all := lang.Sources{}
 	for _, t := range r.targets {
 		all[t.Path] = t.Probed
 	}
 	return all
 }
 
-func (r *Runner) plain() sources {
-	all := sources{}
-	for _, t := range r.targets {
-		all[t.Path] = t.Source
-	}
-	return all
-}
-
 func (r *Runner) noteInfected(set marks, in *sync.Map) {
-	for _, id := range r.reach(set).Infected {
+	for _, id := range r.slots.Reach(set).Infected {
 		in.Store(id, true)
 	}
 }

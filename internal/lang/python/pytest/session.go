@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lang/await"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
 
@@ -48,7 +49,7 @@ func scopeOf(tests []lang.Test) []string {
 
 // collect makes a process that imports content from disk and collects scope: a fork of from, or a fresh one if that
 // is nil. It returns the process, to be closed, also with an error.
-func (w *worker) collect(ctx context.Context, from *root, content sources, scope []string, limit time.Duration) (p *process, collected event, err error) {
+func (w *worker) collect(ctx context.Context, from *root, content lang.Sources, scope []string, limit time.Duration) (p *process, collected event, err error) {
 	if from == nil || !from.forkable {
 		if err = w.reset(w.box.Pristine, content); err == nil {
 			p, err = w.startWithin(ctx, limit)
@@ -60,7 +61,7 @@ func (w *worker) collect(ctx context.Context, from *root, content sources, scope
 	if err != nil {
 		return p, collected, err
 	}
-	c := command{Do: doProceed, All: scope == nil}
+	c := request{Do: doProceed, All: scope == nil}
 	for _, file := range scope {
 		c.Files = append(c.Files, filepath.Join(w.box.Repo, file))
 	}
@@ -73,12 +74,12 @@ func (w *worker) collect(ctx context.Context, from *root, content sources, scope
 func (w *worker) startWithin(ctx context.Context, limit time.Duration) (*process, error) {
 	if limit > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, limit, errOverdue)
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, await.ErrOverdue)
 		defer cancel()
 	}
 	p, _, err := w.start(ctx, w.candidates[0])
-	if err != nil && errors.Is(context.Cause(ctx), errOverdue) {
-		return p, errOverdue
+	if err != nil && errors.Is(context.Cause(ctx), await.ErrOverdue) {
+		return p, await.ErrOverdue
 	}
 	return p, err
 }
@@ -112,7 +113,7 @@ func (w *worker) session(ctx context.Context, files []string) (*session, error) 
 	if s.process == nil {
 		p.close()
 	}
-	if err != nil && (ctx.Err() != nil || p == nil || !errors.Is(err, errExited)) {
+	if err != nil && (ctx.Err() != nil || p == nil || !errors.Is(err, await.ErrExited)) {
 		return nil, err
 	}
 	w.sessions = append(w.sessions, s)
@@ -121,16 +122,16 @@ func (w *worker) session(ctx context.Context, files []string) (*session, error) 
 
 // settle lists p's tests, and keeps p if it can be forked.
 func (w *worker) settle(ctx context.Context, s *session, p *process) error {
-	listed, err := p.ask(ctx, command{Do: doList})
+	listed, err := p.ask(ctx, request{Do: doList})
 	if err != nil {
 		return err
 	}
 	s.tests, s.libraries = listed.Tests, listed.Libraries
-	inspected, err := p.ask(ctx, command{Do: doInspect})
+	inspected, err := p.ask(ctx, request{Do: doInspect})
 	if err != nil || !inspected.Forkable {
 		return err
 	}
-	if _, err = p.ask(ctx, command{Do: doPrepare, Functions: w.functions}); err != nil {
+	if _, err = p.ask(ctx, request{Do: doPrepare, Functions: w.functions}); err != nil {
 		return err
 	}
 	if s.files, err = w.box.Checkpoint(); err == nil {
@@ -140,7 +141,7 @@ func (w *worker) settle(ctx context.Context, s *session, p *process) error {
 }
 
 // forkSession returns a fork of s whose copy holds content.
-func (w *worker) forkSession(ctx context.Context, s *session, content sources) (*process, error) {
+func (w *worker) forkSession(ctx context.Context, s *session, content lang.Sources) (*process, error) {
 	if err := w.reset(s.files, content); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lang/await"
 )
 
 var (
@@ -29,8 +30,8 @@ type survey struct {
 }
 
 // Survey implements lang.Worker.
-func (w *worker) Survey(ctx context.Context, request lang.Survey) (lang.Surveyed, error) {
-	s := &survey{Survey: request, worker: w}
+func (w *worker) Survey(ctx context.Context, wanted lang.Survey) (lang.Surveyed, error) {
+	s := &survey{Survey: wanted, worker: w}
 	var found lang.Surveyed
 	err := s.runTests(ctx)
 	if s.process == nil {
@@ -39,21 +40,21 @@ func (w *worker) Survey(ctx context.Context, request lang.Survey) (lang.Surveyed
 	if err == nil && s.Tests == nil {
 		var finished event
 		if finished, err = s.process.finish(ctx, 0); err == nil {
-			err = errExited
+			err = await.ErrExited
 		}
 		found.Bypassed = map[string]string{}
 		for file, installed := range finished.Bypassed {
 			found.Bypassed[strings.TrimPrefix(file, w.box.Repo+"/")] = installed
 		}
 	}
-	if errors.Is(err, errExited) && ctx.Err() == nil {
+	if errors.Is(err, await.ErrExited) && ctx.Err() == nil {
 		found.Abnormal, err = s.explainExit(ctx)
 	}
-	if errors.Is(err, errOverdue) {
+	if errors.Is(err, await.ErrOverdue) {
 		found.Abnormal, err = "a test stalled", nil
 	}
 	s.outside = append(s.outside, w.readMarks()...)
-	found.Outside, found.Contact = w.reach(s.outside), s.outside.contact()
+	found.Outside, found.Contact = w.slots.Reach(s.outside), s.outside.contact()
 	w.release(s.process, max(s.contact, found.Contact))
 	if errors.Is(err, errEnough) {
 		err = nil
@@ -72,7 +73,7 @@ func (s *survey) runTests(ctx context.Context) error {
 		}
 	}
 	if order == nil || len(s.Branches) == 0 {
-		return s.advance(ctx, command{All: s.Tests == nil, Tests: keys(s.Tests)})
+		return s.advance(ctx, request{All: s.Tests == nil, Tests: keys(s.Tests)})
 	}
 	places := map[string]int{}
 	for place, key := range order {
@@ -101,7 +102,7 @@ func (s *survey) runTests(ctx context.Context) error {
 func (s *survey) launch(ctx context.Context) (order []string, unloaded []event, err error) {
 	w, content := s.worker, s.worker.probed()
 	if s.Plain {
-		content = w.plain()
+		content = w.originals.Plain()
 	} else if !s.Fresh {
 		session, err := w.session(ctx, scopeOf(s.Tests))
 		if err == nil && s.Tests != nil {
@@ -129,13 +130,13 @@ func (s *survey) launch(ctx context.Context) (order []string, unloaded []event, 
 	var collected event
 	if s.process, collected, err = w.collect(ctx, from, content, scopeOf(s.Tests), 0); err == nil {
 		s.outside = append(w.readMarks(), w.root.marks...)
-		err = w.clearMarks()
+		err = w.shared.Clear()
 	}
 	return nil, collected.Unloaded, err
 }
 
-func stretch(order []string, from, to int) command {
-	c := command{Tests: order[from:min(to, len(order))]}
+func stretch(order []string, from, to int) request {
+	c := request{Tests: order[from:min(to, len(order))]}
 	if to < len(order) {
 		c.Following = order[to]
 	}
@@ -143,11 +144,11 @@ func stretch(order []string, from, to int) command {
 }
 
 // advance runs tests in the surveying process itself.
-func (s *survey) advance(ctx context.Context, c command) error {
+func (s *survey) advance(ctx context.Context, c request) error {
 	c.Do, c.Survey, c.MaySave = doRun, true, true
 	s.process.send(c)
 	for since := time.Now(); ; {
-		e, err := s.process.nextUnlessStalled(ctx, s.Patience)
+		e, err := await.NextUnlessStalled(ctx, s.process.events, s.process.pid, s.Patience)
 		if err != nil {
 			return err
 		}
@@ -174,7 +175,7 @@ func (s *survey) advance(ctx context.Context, c command) error {
 func (s *survey) observe(e event, took time.Duration) bool {
 	seen := lang.Observation{
 		Test: s.worker.neutral(e.Test), Result: results[e.Result], Duration: took,
-		Contact: marks(e.Marks).contact(), Reach: s.worker.reach(e.Marks), Message: s.worker.unboxed(e.Message),
+		Contact: marks(e.Marks).contact(), Reach: s.worker.slots.Reach(e.Marks), Message: s.worker.unboxed(e.Message),
 	}
 	s.failed, s.contact = s.failed || seen.Result == lang.Failed, max(s.contact, seen.Contact)
 	return s.Observe(seen)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lang/await"
 )
 
 // teardownPatience is how long a test that holds something outside its process gets to release it.
@@ -90,13 +91,13 @@ func (t *trial) run(ctx context.Context) (lang.Outcome, error) {
 	if err == nil && t.outcome.Ending == lang.Green && (t.Tests == nil || t.Fresh) {
 		t.running = ""
 		if _, err = t.process.finish(ctx, t.Limit("")); err == nil {
-			err = errExited
+			err = await.ErrExited
 		}
 	}
 	switch {
-	case errors.Is(err, errExited) && ctx.Err() == nil:
+	case errors.Is(err, await.ErrExited) && ctx.Err() == nil:
 		err = t.judgeExit(ctx)
-	case errors.Is(err, errOverdue):
+	case errors.Is(err, await.ErrOverdue):
 		t.end(lang.Overdue, "")
 		err = nil
 	}
@@ -107,7 +108,7 @@ func (t *trial) run(ctx context.Context) (lang.Outcome, error) {
 }
 
 func (t *trial) launch(ctx context.Context) (err error) {
-	w, content := t.worker, t.worker.plain()
+	w, content := t.worker, t.worker.originals.Plain()
 	if target := w.targets[w.byPath[t.Mutant.Path]]; !t.Control && t.session != nil {
 		content[target.Path] = target.Aligned(t.Mutant)
 	} else if !t.Control {
@@ -147,7 +148,7 @@ func (t *trial) launch(ctx context.Context) (err error) {
 func (t *trial) runTests(ctx context.Context) error {
 	w := t.worker
 	_, shapes := w.shapesDatabase.Load(t.Mutant.ID)
-	c := command{
+	c := request{
 		Do: doRun, All: t.Tests == nil, Tests: keys(t.Tests), Excused: t.Excused, Omitted: t.Omitted, Swap: t.session != nil, Rebuild: shapes,
 		IsMutant: !t.Control, Brief: t.Tests != nil && !t.Fresh,
 		MaySave: !shapes && (t.Control || w.sawMigration.Load()), WatchChance: t.Control && t.Tests != nil,
@@ -217,8 +218,8 @@ func (w *worker) release(p *process, contact lang.Contact) {
 	ctx, cancel := context.WithTimeout(context.Background(), teardownPatience)
 	defer cancel()
 	// A test that has failed is in its teardown already. One that hangs has to be interrupted first.
-	p.send(command{Do: doProceed})
-	if _, err := p.await(ctx, "finished", time.Second); errors.Is(err, errOverdue) {
+	p.send(request{Do: doProceed})
+	if _, err := p.await(ctx, "finished", time.Second); errors.Is(err, await.ErrOverdue) {
 		_ = syscall.Kill(p.pid, syscall.SIGINT)
 		_, _ = p.await(ctx, "finished", 0)
 	}

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lang/await"
+	"github.com/diffcatch/diffcatch/internal/lang/probe"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
@@ -27,7 +29,7 @@ var shim embed.FS
 type worker struct {
 	*Runner
 	box     *sandbox.Box
-	shared  *os.File
+	shared  *probe.Sheet
 	sockets atomic.Int64
 
 	// candidates starts with the command in use.
@@ -51,7 +53,9 @@ type root struct {
 }
 
 // Worker installs the shim in a box. It starts nothing yet.
-func (r *Runner) Worker(box *sandbox.Box) (lang.Worker, error) {
+func (r *Runner) Worker(box *sandbox.Box) (lang.Worker, error) { return r.install(box) }
+
+func (r *Runner) install(box *sandbox.Box) (*worker, error) {
 	w := &worker{Runner: r, box: box, candidates: r.commands, unswappable: map[string]bool{}}
 	settings := []string{box.Name, r.project.Snapshot.Root, box.Repo, box.Private}
 	for _, t := range r.targets {
@@ -61,37 +65,21 @@ func (r *Runner) Worker(box *sandbox.Box) (lang.Worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	if w.shared, err = os.Create(filepath.Join(box.Private, "marks")); err != nil {
+	if w.shared, err = probe.NewSheet(filepath.Join(box.Private, "marks"), len(r.slots)); err != nil {
 		return nil, err
 	}
 	return w, errors.Join(
 		os.CopyFS(w.shimFolder(), files),
-		os.WriteFile(filepath.Join(w.shimFolder(), "settings"), []byte(strings.Join(settings, "\x00")), 0o600),
-		w.clearMarks())
+		os.WriteFile(filepath.Join(w.shimFolder(), "settings"), []byte(strings.Join(settings, "\x00")), 0o600))
 }
 
 func (w *worker) shimFolder() string { return filepath.Join(w.box.Private, "shim") }
 
-func (w *worker) clearMarks() error {
-	_, err := w.shared.WriteAt(make([]byte, len(w.slots)), 0)
-	return err
-}
-
-func (w *worker) readMarks() marks {
-	bytes := make([]byte, len(w.slots))
-	_, _ = w.shared.ReadAt(bytes, 0)
-	var set marks
-	for slot, value := range bytes {
-		if value != 0 {
-			set = append(set, slot)
-		}
-	}
-	return set
-}
+func (w *worker) readMarks() marks { return w.shared.Marked() }
 
 // reset gives the next process the files that it expects, and blank marks.
-func (w *worker) reset(files *sandbox.Checkpoint, content sources) error {
-	return errors.Join(w.box.Restore(files, content), w.clearMarks())
+func (w *worker) reset(files *sandbox.Checkpoint, content lang.Sources) error {
+	return errors.Join(w.box.Restore(files, content), w.shared.Clear())
 }
 
 func (w *worker) listen() (*net.UnixListener, string, error) {
@@ -100,7 +88,7 @@ func (w *worker) listen() (*net.UnixListener, string, error) {
 	return listener, address, err
 }
 
-// start runs the test command, up to the shim's first stop. With errExited it returns the dead process too.
+// start runs the test command, up to the shim's first stop. With await.ErrExited it returns the dead process too.
 func (w *worker) start(ctx context.Context, c Command) (*process, event, error) {
 	listener, address, err := w.listen()
 	if err != nil {
@@ -114,7 +102,7 @@ func (w *worker) start(ctx context.Context, c Command) (*process, event, error) 
 	p := &process{family: family}
 	var inspected event
 	if err = accept(ctx, listener, p); err == nil {
-		inspected, err = p.ask(ctx, command{Do: doInspect})
+		inspected, err = p.ask(ctx, request{Do: doInspect})
 	}
 	p.pid = inspected.PID
 	return p, inspected, err
@@ -127,7 +115,7 @@ func (w *worker) fork(ctx context.Context, parent *process) (*process, error) {
 	}
 	defer listener.Close()
 	// The answer comes at once, and leaving it unread would lose track of the child.
-	forked, err := parent.ask(context.WithoutCancel(ctx), command{Do: doFork, Address: address})
+	forked, err := parent.ask(context.WithoutCancel(ctx), request{Do: doFork, Address: address})
 	if err != nil {
 		return nil, fmt.Errorf("forking pytest: %w", err)
 	}
@@ -165,7 +153,7 @@ func (w *worker) ready(ctx context.Context) error {
 			return err
 		}
 		p.close()
-		if ctx.Err() != nil || !errors.Is(err, errExited) {
+		if ctx.Err() != nil || !errors.Is(err, await.ErrExited) {
 			return cmp.Or(ctx.Err(), err)
 		}
 		output := p.family.TakeOutput()
@@ -186,7 +174,7 @@ func (w *worker) Compiles(ctx context.Context, m *mutant.Mutant) (bool, error) {
 }
 
 // SyntaxError implements lang.Worker.
-func (w *worker) SyntaxError(ctx context.Context, source []byte) (*lang.Fault, error) {
+func (w *worker) SyntaxError(ctx context.Context, _ string, source []byte) (*lang.Fault, error) {
 	return w.compile(ctx, &function{Module: source})
 }
 
@@ -194,7 +182,7 @@ func (w *worker) compile(ctx context.Context, code *function) (*lang.Fault, erro
 	if err := w.ready(ctx); err != nil {
 		return nil, err
 	}
-	answer, err := w.root.ask(context.WithoutCancel(ctx), command{Do: doCompile, Mutated: code})
+	answer, err := w.root.ask(context.WithoutCancel(ctx), request{Do: doCompile, Mutated: code})
 	return answer.Fault, err
 }
 
@@ -214,17 +202,17 @@ func (w *worker) Close() {
 func (w *worker) dropDatabases(ctx context.Context) error {
 	for _, s := range w.sessions {
 		if s.process != nil {
-			_, err := s.ask(ctx, command{Do: doDropDatabases})
+			_, err := s.ask(ctx, request{Do: doDropDatabases})
 			return err
 		}
 	}
 	if err := w.ready(ctx); err != nil {
 		return err
 	}
-	p, _, err := w.collect(ctx, w.root, w.plain(), []string{}, 0)
+	p, _, err := w.collect(ctx, w.root, w.originals.Plain(), []string{}, 0)
 	defer p.close()
 	if err == nil {
-		_, err = p.ask(ctx, command{Do: doDropDatabases})
+		_, err = p.ask(ctx, request{Do: doDropDatabases})
 	}
 	return err
 }

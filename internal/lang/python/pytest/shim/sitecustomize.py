@@ -8,6 +8,10 @@ from _diffcatch import effects, marks, redirect
 marks.install_probes()
 redirect.install()
 effects.install()
+if "DIFFCATCH_COMMAND" in os.environ:
+    from _diffcatch import django_runner
+
+    django_runner.install()
 
 
 def _run_the_hidden_sitecustomize() -> None:

@@ -66,7 +66,7 @@ def _create(creation: Any, create: Callable[[], Any]) -> Any:
 
     connection, name = creation.connection, str(creation._get_test_db_name())
     if connection.vendor != "sqlite":
-        name = name if settings.WORKER in name else f"{name.strip(chr(34))[:40]}_{settings.WORKER}"
+        name = settings.own_database(name)
     elif not creation.is_in_memory_db(name):
         name = str(Path(settings.PRIVATE, f"{connection.alias}.sqlite3"))
     connection.settings_dict["TEST"]["NAME"] = name

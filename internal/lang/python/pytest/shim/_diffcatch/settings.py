@@ -13,3 +13,7 @@ WORKER, ORIGINAL, COPY, PRIVATE = _values[:4]
 TARGETS = _values[4:]
 # All that lies under this folder is the worker's alone.
 BOX = os.path.dirname(PRIVATE) + os.sep
+
+
+def own_database(name: str) -> str:
+    return name if WORKER in name else f"{name.strip(chr(34))[:40]}_{WORKER}"

@@ -1,0 +1,154 @@
+package toolchain
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/problem"
+)
+
+// Package is as much of what `go list` prints as diffcatch asks for.
+type Package struct {
+	ImportPath, Name, Dir, ForTest, Export string
+
+	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles, InvalidGoFiles []string
+	Imports, Deps                                                []string
+	ImportMap                                                    map[string]string
+
+	Module *struct{ GoVersion string }
+	Error  *struct{ Err string }
+}
+
+// Files lists the paths of the files that make up the package, tests aside.
+func (p *Package) Files() []string { return p.paths(p.GoFiles, p.CgoFiles) }
+
+// TestFiles lists the paths of the package's test files, in the order in which their tests run.
+func (p *Package) TestFiles() []string { return p.paths(p.TestGoFiles, p.XTestGoFiles) }
+
+func (p *Package) paths(names ...[]string) (paths []string) {
+	for _, name := range slices.Concat(names...) {
+		paths = append(paths, filepath.Join(p.Dir, name))
+	}
+	return paths
+}
+
+// Environment is as much of `go env` as diffcatch asks for.
+type Environment struct{ GOROOT, GOCACHE, GOFLAGS, GOARCH, GOWORK string }
+
+// Module is a folder in which the go command is run, with the packages that it finds there.
+type Module struct {
+	Invocation
+	Environment
+	// Dir is absolute, and so is Root, the repository's.
+	Dir, Root string
+	Packages  []*Package
+	// Linked maps the import path of each package that has tests to those of all that goes into its test binary.
+	Linked map[string][]string
+}
+
+const packageFields = "-json=ImportPath,Name,Dir,ForTest,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,InvalidGoFiles,Imports,Deps,ImportMap,Module,Error"
+
+// Open lists the packages that an invocation would test in a folder, which counts from root.
+func Open(ctx context.Context, i Invocation, root, folder string) (*Module, error) {
+	m := &Module{Invocation: i, Root: root, Dir: filepath.Join(root, folder), Linked: map[string][]string{}}
+	if m.Invocation.Packages == nil {
+		m.Invocation.Packages = []string{"./..."}
+	}
+	var asking errgroup.Group
+	asking.Go(func() error {
+		out, err := m.run(ctx, "env", "-json", "GOROOT", "GOCACHE", "GOFLAGS", "GOARCH", "GOWORK")
+		if err != nil {
+			return err
+		}
+		return json.Unmarshal(out, &m.Environment)
+	})
+	listed, err := m.list(ctx, append([]string{"-test", packageFields}, m.Invocation.Packages...)...)
+	if err := cmp.Or(err, asking.Wait()); err != nil {
+		return nil, err
+	}
+	m.Invocation = m.WithDefaults(m.GOFLAGS)
+	for _, p := range listed {
+		if tested, isBinary := strings.CutSuffix(p.ImportPath, ".test"); isBinary && p.Name == "main" && p.ForTest == "" {
+			for _, dependency := range p.Deps {
+				path, _, _ := strings.Cut(dependency, " ")
+				m.Linked[tested] = append(m.Linked[tested], path)
+			}
+		} else if p.ForTest == "" && p.Dir != "" {
+			m.Packages = append(m.Packages, p)
+		}
+	}
+	return m, nil
+}
+
+// PackageIn returns the package in a folder, whether or not it is among those tested.
+func (m *Module) PackageIn(ctx context.Context, dir string) (*Package, error) {
+	if at := slices.IndexFunc(m.Packages, func(p *Package) bool { return p.Dir == dir }); at >= 0 {
+		return m.Packages[at], nil
+	}
+	listed, err := m.list(ctx, packageFields, dir)
+	if err != nil || len(listed) == 0 {
+		return &Package{}, err
+	}
+	return listed[0], nil
+}
+
+// BuildFault returns what the compiler says against a package or its imports, or "" if they build.
+func (m *Module) BuildFault(ctx context.Context, p *Package) (string, error) {
+	listed, err := m.list(ctx, "-export", "-deps", "-json=Error", p.Dir)
+	for _, dependency := range listed {
+		if dependency.Error != nil {
+			return strings.TrimSpace(dependency.Error.Err), nil
+		}
+	}
+	return "", err
+}
+
+func (m *Module) list(ctx context.Context, args ...string) (packages []*Package, err error) {
+	out, err := m.run(ctx, slices.Concat([]string{"list", "-e", "-overlay=/dev/stdin"}, m.Build, args)...)
+	for decoder := json.NewDecoder(bytes.NewReader(out)); err == nil && decoder.More(); {
+		packages = append(packages, &Package{})
+		err = decoder.Decode(packages[len(packages)-1])
+	}
+	return packages, err
+}
+
+func (m *Module) run(ctx context.Context, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, m.Go, args...)
+	cmd.Dir, cmd.Env, cmd.Stdin = m.Dir, slices.Concat(change.Environ(), m.Env, []string{"PWD=" + m.Dir}), bytes.NewReader(m.guard())
+	out, err := cmd.Output()
+	if exit, failed := errors.AsType[*exec.ExitError](err); failed && ctx.Err() == nil {
+		return nil, problem.New("Make `go test ./...` work there; `go mod tidy` often does it.", "`go %s` fails in %s", args[0], m.Dir).With(string(exit.Stderr))
+	} else if errors.Is(err, exec.ErrNotFound) {
+		return nil, problem.New("Install Go, or put it on PATH.", "found no go command to build the changed Go code with")
+	}
+	return out, err
+}
+
+// guard is an overlay that changes nothing. The go command refuses to update a file that an overlay names.
+func (m *Module) guard() []byte {
+	same := map[string]string{}
+	folder, _ := filepath.Rel(m.Root, m.Dir)
+	for _, dir := range change.Upwards(folder, ".") {
+		for _, name := range []string{"go.mod", "go.sum", "go.work.sum"} {
+			path := filepath.Join(m.Root, dir, name)
+			if _, err := os.Stat(path); err == nil {
+				same[path] = path
+			} else if name != "go.mod" {
+				same[path] = ""
+			}
+		}
+	}
+	overlay, _ := json.Marshal(map[string]any{"Replace": same})
+	return overlay
+}

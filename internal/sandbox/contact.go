@@ -1,0 +1,60 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+)
+
+// Contact says how far a run reached outside its own processes and copy.
+type Contact int
+
+// The degrees of contact.
+const (
+	// Private runs cannot disturb each other.
+	Private Contact = iota
+	// Unseen runs did things that are not known, as by starting a program that nothing watched.
+	Unseen
+	// Shared runs used a fixed port, a server, or a file outside the copy.
+	Shared
+)
+
+// The bytes of the contact file. Only the second is ever cleared.
+const (
+	cannotWatch = iota
+	touchedOutside
+)
+
+func (b *Box) contactFile() string { return filepath.Join(b.dir, "contact") }
+
+// Contact is what watched commands have done since TakeContact was last called.
+func (b *Box) Contact() Contact {
+	var noted [2]byte
+	_, _ = b.contact.ReadAt(noted[:], 0)
+	switch {
+	case noted[touchedOutside] != 0:
+		return Shared
+	case noted[cannotWatch] != 0:
+		return Unseen
+	}
+	return Private
+}
+
+// TakeContact returns Contact, and starts anew.
+func (b *Box) TakeContact() Contact {
+	contact := b.Contact()
+	if contact == Shared {
+		_, _ = b.contact.WriteAt([]byte{0}, touchedOutside)
+	}
+	return contact
+}
+
+func (p *post) noteContact() error {
+	file, err := os.OpenFile(p.ContactFile, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if watchContact(p.Own, func() { _, _ = file.WriteAt([]byte{1}, touchedOutside) }) != nil {
+		_, err = file.WriteAt([]byte{1}, cannotWatch)
+	}
+	return err
+}

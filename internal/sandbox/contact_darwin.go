@@ -1,0 +1,5 @@
+package sandbox
+
+import "errors"
+
+func watchContact([]string, func()) error { return errors.ErrUnsupported }

@@ -1,0 +1,23 @@
+package sandbox
+
+import "path/filepath"
+
+// WatchReads returns a function, to be called once, that lists those of the repository's files that any process has
+// opened in the copy in the meantime. Where the system cannot tell, that function reports false.
+func (b *Box) WatchReads(files []string) (opened func() (_ []string, known bool)) {
+	w := newWatcher()
+	watched := map[int]string{}
+	for _, file := range files {
+		watched[w.addReads(filepath.Join(b.Repo, file))] = file
+	}
+	return func() (read []string, known bool) {
+		defer w.close()
+		known = w.drain(func(watch int, _ string) {
+			if file, ok := watched[watch]; ok {
+				read = append(read, file)
+				delete(watched, watch)
+			}
+		})
+		return read, known
+	}
+}

@@ -1,0 +1,209 @@
+package score
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+)
+
+// Where a suite falls into groups that share no memory, a group run in its own order is as good as the whole suite. So
+// groups are surveyed side by side, each only once, and a survivor needs only those in which it makes a difference.
+
+const (
+	// quickGroup is the time of tests below which running them all costs no more than picking one and proving it alone.
+	quickGroup = 50 * time.Millisecond
+	// nearGroupAllowance bounds a first try at the whole of a group that the change's own tests are only a part of.
+	nearGroupAllowance = 300 * time.Millisecond
+	// mostGuessedTests bounds the tests that are taken from a group for merely standing near a mention of the change.
+	mostGuessedTests = 8
+)
+
+func inGroups(tests []lang.Test) bool { return len(tests) > 0 && tests[0].Group != "" }
+
+func groupOf(t lang.Test) lang.Test {
+	if t.IsGroup() {
+		return t
+	}
+	return lang.Test{Key: t.Group, Group: t.Group, Name: t.Group, File: t.File}
+}
+
+// isQuick reports whether a surveyed group's tests take little time, or less than getting to them does.
+func (g *test) isQuick() bool {
+	var testing time.Duration
+	for _, t := range g.members {
+		testing += t.duration
+	}
+	return g.surveyed && (testing < quickGroup || 2*testing < g.duration)
+}
+
+// surveyNearGroups is surveyNear for tests in groups.
+func (r *run) surveyNearGroups(ctx context.Context, worker lang.Worker, ordered []lang.Test, holding int, own bool) (allPassed bool, err error) {
+	near := ordered[:max(holding, 1)]
+	if !own {
+		near = ordered[:min(len(ordered), mostGuessedTests)]
+	}
+	var groups []lang.Test
+	for _, t := range near {
+		if !slices.ContainsFunc(groups, func(g lang.Test) bool { return g.Key == t.Group }) {
+			groups = append(groups, groupOf(t))
+		}
+	}
+	for _, group := range groups {
+		part := slices.DeleteFunc(slices.Clone(near), func(t lang.Test) bool { return t.Group != group.Key })
+		allowance := time.Duration(0)
+		if !part[0].IsGroup() {
+			if allowance, err = r.surveyPart(ctx, worker, part, own); err != nil || allowance > nearGroupAllowance {
+				continue
+			}
+			allowance += nearGroupAllowance
+		}
+		if err = r.surveyGroup(ctx, worker, group, allowance); err != nil {
+			break
+		}
+	}
+	r.locked(func() { allPassed = !r.sawFailure() })
+	return allPassed, err
+}
+
+// surveyPart surveys some tests of one group, and returns the time that they took.
+func (r *run) surveyPart(ctx context.Context, worker lang.Worker, part []lang.Test, own bool) (took time.Duration, err error) {
+	seen, _, err := observe(ctx, worker, lang.Survey{Tests: part, Patience: outOfOrderPatience})
+	r.locked(func() {
+		for _, o := range seen {
+			r.record(o).own, took = own, took+o.Duration
+		}
+		// A test that uses something shared must not be cut short.
+		if len(seen) == 0 || seen[0].Contact == lang.Shared {
+			took = max(took, 2*nearGroupAllowance)
+		}
+	})
+	return took, err
+}
+
+// surveyGroup records a group only if it ends within the allowance, which is no limit if 0.
+func (r *run) surveyGroup(ctx context.Context, worker lang.Worker, group lang.Test, allowance time.Duration) error {
+	bounded, stop := ctx, func() {}
+	if allowance > 0 {
+		bounded, stop = context.WithTimeout(ctx, allowance)
+	}
+	defer stop()
+	seen, found, err := observe(bounded, worker, lang.Survey{Tests: []lang.Test{group}})
+	if bounded.Err() != nil && ctx.Err() == nil {
+		return nil
+	}
+	if err == nil {
+		r.locked(func() { r.recordGroup(seen, found) })
+	}
+	return err
+}
+
+func (l *ledger) recordGroup(seen []lang.Observation, found lang.Surveyed) {
+	group := l.test(seen[0].Test)
+	// What a part of it showed out of order is no evidence of what it does in order.
+	inGroup := func(t *test) bool { return t.group == group }
+	for _, s := range l.suspects {
+		s.executedBy, s.infects, s.readBy = slices.DeleteFunc(s.executedBy, inGroup), slices.DeleteFunc(s.infects, inGroup), slices.DeleteFunc(s.readBy, inGroup)
+	}
+	group.surveyed, group.members = true, nil
+	for i, o := range seen {
+		if l.suite = append(l.suite, l.record(o)); i > 0 {
+			group.members = append(group.members, l.test(o.Test))
+		}
+	}
+	l.recordOutside(found)
+}
+
+// runGroupBaseline has every hand follow up the leads so far, and survey another group whenever there is none.
+func (r *run) runGroupBaseline(ctx context.Context, groups []lang.Test) error {
+	due := make(chan lang.Test, len(groups))
+	r.locked(func() {
+		for _, g := range groups {
+			if r.partial = r.partial || g.Unrelated && !r.WholeSuite; !r.test(g).surveyed && (!g.Unrelated || r.WholeSuite) {
+				due <- g
+			}
+		}
+	})
+	close(due)
+	total := len(due)
+	err := r.crew.all(ctx, func(ctx context.Context, h *hand, _ bool) error {
+		for more := true; more; {
+			if err := r.eachAlive(ctx, h, r.hasLeads, r.hunt, false); err != nil {
+				return err
+			}
+			r.locked(func() { more = r.WholeSuite || len(r.alive()) > 0 || r.sawFailure() })
+			var group lang.Test
+			if more {
+				group, more = <-due
+			}
+			if !more {
+				break
+			}
+			if err := h.do(ctx, func(ctx context.Context, worker lang.Worker) error { return r.surveyBeside(ctx, worker, group) }); err != nil {
+				return err
+			}
+			r.locked(func() { r.progress.Advance(total-len(due), total) })
+		}
+		return nil
+	})
+	if err != nil || len(due) > 0 {
+		return err
+	}
+	return r.crew.hands[0].do(ctx, func(ctx context.Context, worker lang.Worker) error {
+		return r.acceptBaseline(ctx, worker, lang.Surveyed{})
+	})
+}
+
+// surveyBeside surveys a group while others run. It goes again alone if it may have collided with one.
+func (r *run) surveyBeside(ctx context.Context, worker lang.Worker, group lang.Test) error {
+	contact := lang.Unseen
+	// Once one group has used a server, the next is likely to use the same.
+	r.locked(func() { contact = max(contact, r.contactOf(r.suite)) })
+	for ; ; contact = lang.Shared {
+		endTurn := r.crew.takeTurn(contact)
+		seen, found, err := observe(ctx, worker, lang.Survey{Tests: []lang.Test{group}})
+		if endTurn(); err != nil {
+			return err
+		}
+		failed := slices.ContainsFunc(seen, func(o lang.Observation) bool { return o.Result == lang.Failed })
+		if contact == lang.Shared || !failed || seen[0].Contact == lang.Private {
+			r.locked(func() { r.recordGroup(seen, found) })
+			return nil
+		}
+	}
+}
+
+// openGroups lists the groups in which a mutant may make a difference, and that it has not passed.
+func (s *suspect) openGroups() (groups []*test) {
+	for _, t := range slices.Concat(s.infects, s.readBy) {
+		if t.group != nil && !s.cleared[t.group] && !slices.Contains(groups, t.group) {
+			groups = append(groups, t.group)
+		}
+	}
+	return groups
+}
+
+// clearGroup notes that a mutant has passed a group in its own order.
+func (s *suspect) clearGroup(group *test) {
+	for _, t := range append([]*test{group}, group.members...) {
+		s.cleared[t], s.tried[t] = true, true
+	}
+}
+
+// settleGroups runs a mutant's open groups until one catches it.
+func (r *run) settleGroups(ctx context.Context, worker lang.Worker, s *suspect) error {
+	var open []*test
+	r.locked(func() {
+		if r.grouped && r.trustsSurvey(s) {
+			open, s.doubted = s.openGroups(), false
+		}
+	})
+	for _, group := range open {
+		if passed, err := r.tryInOrder(ctx, worker, s, []*test{group}, false); err != nil || !passed {
+			return err
+		}
+		r.locked(func() { s.clearGroup(group) })
+	}
+	return nil
+}
