@@ -10,6 +10,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/cli"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/golang"
+	"github.com/diffcatch/diffcatch/internal/lang/javascript"
 	"github.com/diffcatch/diffcatch/internal/lang/python"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
@@ -20,6 +21,6 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second signal ends diffcatch at once, and its helpers clean up.
 	context.AfterFunc(ctx, stop)
-	app := cli.App{Languages: []lang.Language{python.Language{}, golang.Language{}}, Stdout: os.Stdout, Stderr: os.Stderr}
+	app := cli.App{Languages: []lang.Language{python.Language{}, golang.Language{}, javascript.Language{}}, Stdout: os.Stdout, Stderr: os.Stderr}
 	os.Exit(app.Run(ctx, os.Args[1:]))
 }

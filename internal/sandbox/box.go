@@ -32,6 +32,8 @@ type Box struct {
 	current *Checkpoint
 	overlay overlay
 	contact *os.File
+	// exempt holds the folders that Restore does not look into.
+	exempt map[string]bool
 	// staffing guards idle.
 	staffing sync.Mutex
 	idle     []*supervisor
@@ -46,7 +48,7 @@ func (s *Scratch) NewBox() (*Box, error) {
 		Name: fmt.Sprintf("dc%x", sum[:3]), Private: filepath.Join(dir, "own"),
 		// The copy keeps the repository's name, which some projects import it by.
 		Repo: filepath.Join(tree, "repo", filepath.Base(s.snapshot.Root)), Temp: filepath.Join(tree, "tmp"),
-		Pristine: &Checkpoint{map[string]entry{}}, scratch: s, dir: dir, tree: tree,
+		Pristine: &Checkpoint{map[string]entry{}}, exempt: map[string]bool{}, scratch: s, dir: dir, tree: tree,
 	}
 	err := errors.Join(os.MkdirAll(b.Private, 0o700), os.Mkdir(tree, 0o700))
 	if err == nil {
@@ -102,6 +104,7 @@ func (b *Box) fill() error {
 		}
 		if e, _ := describe(filepath.Join(snapshot.Root, name)); e.mode.IsDir() && filepath.Base(name) == packagesFolder {
 			b.linkPackages(name, add)
+			b.Exempt(name)
 			continue
 		}
 		entries, size, small := b.describeExtra(name, min(entriesLeft, extraEntries), min(bytesLeft, extraBytes))

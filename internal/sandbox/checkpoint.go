@@ -20,6 +20,20 @@ type Checkpoint struct{ entries map[string]entry }
 // names lists each folder before what is in it.
 func (c *Checkpoint) names() []string { return slices.Sorted(maps.Keys(c.entries)) }
 
+// Exempt has Restore leave alone what is in a folder of the repository, which holds packages or a tool's own files.
+// If the folder itself is removed, it is made again as it was at first.
+func (b *Box) Exempt(folder string) { b.exempt[filepath.Join(b.Repo[len(b.tree)+1:], folder)] = true }
+
+// exemptAbove returns the exempt folder that an entry lies in, or "".
+func (b *Box) exemptAbove(name string) string {
+	for name = filepath.Dir(name); len(b.exempt) > 0 && name != "."; name = filepath.Dir(name) {
+		if b.exempt[name] {
+			return name
+		}
+	}
+	return ""
+}
+
 // Checkpoint records the files as they are now, so that a waiting process can be given them back.
 func (b *Box) Checkpoint() (*Checkpoint, error) {
 	if !b.watcher.changed() && b.current != nil {
@@ -43,6 +57,11 @@ func (b *Box) Checkpoint() (*Checkpoint, error) {
 		checkpoint.entries[name] = found
 		return nil
 	})
+	for name, e := range b.Pristine.entries {
+		if _, there := checkpoint.entries[b.exemptAbove(name)]; there {
+			checkpoint.entries[name] = e
+		}
+	}
 	b.current = checkpoint
 	b.watch()
 	return checkpoint, err
@@ -71,7 +90,7 @@ func (b *Box) revert(checkpoint *Checkpoint) error {
 		wanted, known := checkpoint.entries[name]
 		path := filepath.Join(b.tree, name)
 		switch {
-		case known && (wanted.matches(found) || b.overlay.covers(name) && found.mode.IsRegular()):
+		case b.exempt[name] || known && (wanted.matches(found) || b.overlay.covers(name) && found.mode.IsRegular()):
 			intact[name] = true
 			return nil
 		case wanted.mode.IsDir() && found.mode.IsDir():
@@ -86,7 +105,7 @@ func (b *Box) revert(checkpoint *Checkpoint) error {
 		return fs.SkipDir
 	})
 	for _, name := range checkpoint.names() {
-		if err == nil && !intact[name] && !isDerived(name) {
+		if err == nil && !intact[name] && !isDerived(name) && !intact[b.exemptAbove(name)] {
 			err = checkpoint.entries[name].create(filepath.Join(b.tree, name))
 		}
 	}
@@ -106,14 +125,18 @@ func (b *Box) walk(visit func(name string, found entry) error) error {
 		if err != nil {
 			return err
 		}
-		return visit(path[len(b.tree)+1:], found)
+		name := path[len(b.tree)+1:]
+		if err = visit(name, found); err == nil && b.exempt[name] && at.IsDir() {
+			return fs.SkipDir
+		}
+		return err
 	})
 }
 
 func (b *Box) watch() {
 	b.watcher.add(b.tree)
 	for name, e := range b.current.entries {
-		if e.mode.IsDir() && !isDerived(name) {
+		if e.mode.IsDir() && !isDerived(name) && !b.exempt[name] && b.exemptAbove(name) == "" {
 			b.watcher.add(filepath.Join(b.tree, name))
 		}
 	}

@@ -136,8 +136,10 @@ func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, against
 		return false, err
 	}
 	most := 1
-	if c.varies {
+	if c.varies && !r.grouped {
 		most = mutantRepeats
+	} else if c.varies {
+		most = 2 // Where every test is taken to vary, a third run would be a third of all the work.
 	} else if !seen.InMemory {
 		most = 2 // The import may have drawn on chance.
 	}
@@ -198,7 +200,10 @@ func (r *run) control(ctx context.Context, worker lang.Worker, s *suspect, trial
 		return known.(control), nil
 	}
 	trial.Control = true
-	trial.Limit = func(key string) time.Duration { return r.limit(key) + timeoutFactor*r.limit("") }
+	// Alone, a test may pay for all the set-up of the suite.
+	var setUp time.Duration
+	r.locked(func() { setUp = 2 * r.elapsed })
+	trial.Limit = func(key string) time.Duration { return r.limit(key) + setUp }
 	c := control{varies: true}
 	passed, failed := 0, map[lang.Test]string{}
 	for n, started := 0, time.Now(); worthRepeating(n, controlRepeats, started); n++ {
@@ -215,7 +220,7 @@ func (r *run) control(ctx context.Context, worker lang.Worker, s *suspect, trial
 			failed[*outcome.Test] = outcome.Detail
 		}
 		// The baseline was a first run of the suite, and of each group.
-		if c.passes = passed == n+1; c.passes && (!c.varies || cached || trial.Tests == nil || inOrder && time.Since(started) > repeatsAllowance) {
+		if c.passes = passed == n+1; outcome.Ending == lang.Overdue || c.passes && (!c.varies || cached || trial.Tests == nil || inOrder && time.Since(started) > repeatsAllowance) {
 			break
 		}
 	}

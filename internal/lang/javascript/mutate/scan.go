@@ -1,0 +1,62 @@
+package mutate
+
+import (
+	"bytes"
+	"path"
+
+	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lang/syntax"
+	"github.com/diffcatch/diffcatch/internal/mutant"
+)
+
+var rules = syntax.Rules{
+	Operators: operators, Filters: filters, DoesWork: doesWork, Block: "statement_block",
+	Forbids: func(e edit) bool { return e.Subject.Closest(isType) != nil },
+	Describe: func(e edit, m *mutant.Mutant) {
+		m.Symbol, m.Spins = symbol(e.Subject), spins(e)
+		m.SkipsEffect = e.Operator == "delete-statement" && e.Subject.Is("expression_statement")
+	},
+}
+
+// Scan returns the mutants that start on a file's changed lines, and the changed statements that got none.
+func Scan(file lang.Changed) ([]mutant.Mutant, []lang.Gap) {
+	return rules.Scan(file.Path, parser(file.Path)(file.Source, file.Lines), file.Lines)
+}
+
+func doesWork(n *node) bool {
+	return n.Is("expression_statement", "lexical_declaration", "variable_declaration") && !n.Contains(isFunction) &&
+		n.Contains(func(n *node) bool { return n.Is("call_expression", "new_expression") && calleeName(n) != "require" })
+}
+
+// spins matches an edit that keeps a loop's counter from ever getting to its bound.
+func spins(e edit) bool {
+	step := e.Subject.Closest(func(n *node) bool { return n.IsStatement() || n.Field == "increment" })
+	loop := step.Parent
+	if loop.Is("statement_block") {
+		loop = loop.Parent
+	}
+	if !loop.Is("for_statement", "while_statement") || conditionOf(loop) == nil || e.Operator != "arithmetic" && e.Operator != "delete-statement" {
+		return false
+	}
+	condition := conditionOf(loop)
+	return mutant.StepsCounter(condition.Text(), step.Text(), string(loop.Source[condition.End:step.Start])+string(loop.Source[step.End:loop.End]))
+}
+
+// SyntaxError asks a full parser, since the grammar that finds mutants is lenient in places and behind in others.
+func SyntaxError(file string, source []byte) *lang.Fault {
+	loader := api.LoaderJSX
+	if path.Ext(file) == ".tsx" {
+		loader = api.LoaderTSX
+	} else if IsTypeScript(file) {
+		loader = api.LoaderTS
+	} else if bytes.Contains(source, []byte("@flow")) {
+		return nil // Only the project's own Babel can tell.
+	}
+	result := api.Transform(string(source), api.TransformOptions{Loader: loader, TsconfigRaw: `{"compilerOptions": {"experimentalDecorators": true}}`})
+	if len(result.Errors) == 0 || result.Errors[0].Location == nil {
+		return nil
+	}
+	return &lang.Fault{Line: result.Errors[0].Location.Line, Message: result.Errors[0].Text}
+}

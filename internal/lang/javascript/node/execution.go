@@ -1,0 +1,233 @@
+package node
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lang/await"
+	"github.com/diffcatch/diffcatch/internal/lang/isolated"
+	"github.com/diffcatch/diffcatch/internal/problem"
+	"github.com/diffcatch/diffcatch/internal/sandbox"
+)
+
+const (
+	slowFile = time.Second
+	// mostHostMemory is where a host that runs the files itself is replaced, since each run leaks some.
+	mostHostMemory = 1 << 30
+	// startPatience is added to the limit for a host that has a mutant in its configuration or set-up.
+	startPatience = 20 * time.Second
+)
+
+var results = map[string]lang.Result{"passed": lang.Passed, "skipped": lang.Skipped, "failed": lang.Failed}
+
+// execution is one isolated.Run of a test file.
+type execution struct {
+	*isolated.Run
+	*driver
+	group   *group
+	content lang.Sources
+	summary isolated.Summary
+}
+
+// run takes a used worker where it can. What that shows stands only if nothing left in it can be the cause.
+func (x *execution) run(ctx context.Context) (isolated.Summary, error) {
+	origin, worker := x.route()
+	for {
+		h, finished, err := x.attempt(ctx, origin, worker)
+		failed := x.summary.Failure != "" || x.Failure() != nil
+		switch {
+		case err == nil && origin == "" && x.loadedOldCode(h, finished):
+			origin, worker = x.contentName(), newWorker
+		case err != nil || !finished.Reused || worker == newWorker:
+			return x.summary, err
+		case failed && !x.Mutated():
+			x.group.cold.Store(x.Control || x.group.cold.Load())
+			origin, worker = x.route()
+			worker = newWorker
+		case !failed && x.Mutated() && x.Tests == nil && h.listed.RenewsWorkers:
+			worker = cleanWorker
+		default:
+			return x.summary, nil
+		}
+	}
+}
+
+func (x *execution) route() (origin, worker string) {
+	switch x.content = x.targets.Plain(); {
+	case x.Probes:
+		x.content = x.probed
+	case x.Mutated():
+		x.content = x.targets.With(x.Mutant)
+	}
+	var inHost bool
+	if x.Mutant != nil {
+		_, inHost = x.group.suite.inHost.Load(x.Mutant.Path)
+	}
+	switch x.summary.Route = "warm worker"; {
+	case x.Fresh || inHost:
+		x.summary.Route = "fresh process"
+		return x.contentName(), newWorker
+	case x.group.cold.Load():
+		x.summary.Route = "new worker"
+		return "", newWorker
+	case x.Mutant == nil || x.Tests == nil && x.group.slow.Load():
+		return "", cleanWorker
+	}
+	return "", anyWorker
+}
+
+func (x *execution) contentName() string {
+	if x.Mutated() {
+		return x.Mutant.ID
+	} else if x.Probes {
+		return ""
+	}
+	return "plain"
+}
+
+// loadedOldCode reports whether the framework made the same code of a target as it did of other content.
+func (x *execution) loadedOldCode(h *host, finished event) (stale bool) {
+	for target, digest := range finished.Digests {
+		source := x.content[x.targets[target].Path]
+		earlier, seen := h.made[digest]
+		stale = stale || seen && !bytes.Equal(earlier, source) && x.Mutated() && x.Mutant.Path == x.targets[target].Path
+		if !seen {
+			h.made[digest] = source
+		}
+	}
+	return stale
+}
+
+func (x *execution) attempt(ctx context.Context, origin, worker string) (h *host, finished event, err error) {
+	x.summary = isolated.Summary{Route: x.summary.Route}
+	x.Begin()
+	if h, err = x.host(ctx, origin, worker); errors.Is(err, await.ErrExited) && ctx.Err() == nil {
+		x.summary.Failure = "the runner did not start: " + x.readable(h.TakeOutput())
+		return h, finished, nil
+	} else if err != nil {
+		return h, finished, err
+	}
+	changed, err := x.lay(h, x.content)
+	if err != nil {
+		return h, finished, err
+	}
+	r := request{
+		File: filepath.Join(x.box.Repo, x.group.test.File), Project: x.group.project, Survey: x.Mutant == nil, Worker: worker,
+		Changed: changed, Excused: x.places(x.Excused), Omitted: x.places(x.Omitted),
+	}
+	for _, t := range x.Tests {
+		r.Tests = append(r.Tests, x.places([]string{t.Key})...)
+	}
+	h.TakeOutput()
+	h.send(r)
+	began := time.Now()
+	finished, err = x.follow(ctx, h)
+	if x.Mutant == nil && x.Tests == nil {
+		x.group.slow.Store(time.Since(began) > slowFile)
+	}
+	x.summary.Contact, x.summary.OutOfMemory = x.box.TakeContact(), h.HitMemoryCap()
+	if errors.Is(err, await.ErrExited) {
+		finished.Failure, finished.Reused, err = fmt.Sprintf("the runner exited with status %d\n%s", h.Wait(), h.TakeOutput()), h.dirty, nil
+	} else if h.dirty = finished.Dirty; finished.Memory > mostHostMemory {
+		x.close(h)
+	}
+	if finished.Unstarted && !x.Mutated() {
+		return h, finished, problem.New("Make the tests run there, or name their command with --test-command.",
+			"%s could not start a worker for %s", x.group.suite.Framework, x.Group.Name).With(x.readable(finished.Failure))
+	}
+	x.summarize(finished)
+	return h, finished, err
+}
+
+func (x *execution) host(ctx context.Context, origin, worker string) (*host, error) {
+	content, limit := x.content, time.Duration(0)
+	if origin == "" {
+		content = x.probed
+	} else if x.Mutated() {
+		limit = x.Limit() + startPatience
+	}
+	h, err := x.hostFor(ctx, x.group.suite, origin, content, limit)
+	if err == nil && worker == newWorker && h.dirty && !h.listed.RenewsWorkers {
+		x.close(h)
+		return x.hostFor(ctx, x.group.suite, origin, content, limit)
+	}
+	return h, err
+}
+
+// places returns those of the tests among keys that are in this file.
+func (x *execution) places(keys []string) []int {
+	places := []int{}
+	for _, key := range keys {
+		if number, inFile := strings.CutPrefix(key, x.Group.Key+"#"); inFile {
+			place, _ := strconv.Atoi(number)
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+// follow stops what has to be stopped if the run does not finish.
+func (x *execution) follow(ctx context.Context, h *host) (event, error) {
+	for pid := h.PID; ; {
+		e, err := isolated.Next(ctx, x.Run, h.events, pid)
+		if err != nil {
+			if !errors.Is(err, await.ErrOverdue) || pid == h.PID || !killWorker(ctx, h, pid) {
+				x.stop(h)
+			}
+			return e, err
+		}
+		t := lang.Test{Key: x.Group.Key + "#" + strconv.Itoa(e.Place), Name: x.Group.Name + " > " + e.Name, File: x.Group.File, Group: x.Group.Key}
+		switch e.Event {
+		case "begun":
+			pid = e.PID
+			x.Begin()
+		case "started":
+			x.Started(t)
+		case "ended":
+			took := time.Duration(e.Milliseconds * float64(time.Millisecond))
+			x.Ended(lang.Observation{Test: t, Result: results[e.Result], Duration: took, Reach: x.slots.Reach(e.Marks), Message: x.readable(e.Message)})
+		case "finished":
+			return e, nil
+		}
+	}
+}
+
+// killWorker reports whether the host has got over it.
+func killWorker(ctx context.Context, h *host, pid int) bool {
+	const patience = 2 * time.Second
+	for sandbox.Kill(pid); ; {
+		if e, err := await.Next(ctx, h.events, h.PID, patience, nil); err != nil || e.Event == "finished" {
+			return err == nil
+		}
+	}
+}
+
+func (x *execution) summarize(finished event) {
+	s := &x.summary
+	s.Failure, s.Reused, s.Unbuildable = x.readable(finished.Failure), finished.Reused, finished.Unbuildable && x.Mutated()
+	if !x.Probes {
+		return
+	}
+	s.Reach, s.Bypassed = x.slots.Reach(finished.Marks), map[string]string{}
+	for _, target := range finished.Bypassed {
+		s.Bypassed[x.targets[target].Path] = filepath.Join(x.project.Snapshot.Root, x.targets[target].Path)
+	}
+	// What such a target does in the host shows in no test file's marks.
+	for path := range x.group.suite.inHost.Range {
+		ids := x.targets.Only([]string{path.(string)}).IDs()
+		s.Outside.Add(lang.Reach{Executed: ids, Infected: ids})
+	}
+}
+
+func (x *execution) readable(message string) string {
+	return strings.ReplaceAll(ansi.Strip(message), x.box.Repo+"/", "")
+}

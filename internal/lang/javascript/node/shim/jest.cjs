@@ -1,0 +1,191 @@
+// Starts the project's own Jest, and takes over where it would run the test files. Each run then gets what a file
+// gets in Jest: a new environment and new modules, in a process that has run others.
+"use strict";
+
+const { createRequire } = require("node:module");
+const { Leftovers, trackTimers } = require("./leftovers.cjs");
+const { Line } = require("./line.cjs");
+const marks = require("./marks.cjs");
+const { Run, describe } = require("./run.cjs");
+const settings = require("./settings.cjs");
+
+marks.watchReads();
+const fromCore = createRequire(createRequire(require.resolve("jest")).resolve("@jest/core"));
+const Runner = fromCore("jest-runner").default;
+const runTests = Runner.prototype.runTests;
+const line = Line.to(settings.address);
+
+/** @type {any[]} */
+let configs = [];
+/** @type {Run | undefined} */
+let run;
+let dirty = false;
+let stopTimers = () => {};
+
+/**
+ * Is shown every test file before any global set-up runs.
+ * @param {any[]} tests
+ * @param {any} globalConfig
+ */
+async function announce(tests, globalConfig) {
+  configs = [...new Set(tests.map((test) => test.context.config))];
+  line.send("listed", {
+    files: tests.map(({ path, context: { config } }) => ({ path, project: configs.indexOf(config), name: config.displayName?.name })),
+    globalSetup: [globalConfig, ...configs].some((config) => config?.globalSetup),
+    checksTypes: configs.some(usesTsJest),
+    supported:
+      !!process.getBuiltinModule &&
+      configs.every((config) => config.runner === fromCore.resolve("jest-runner") && config.testRunner.includes("jest-circus")),
+  });
+  if (!(await line.receive())) process.exit();
+}
+
+/** @param {any} config */
+const usesTsJest = (config) => config.transform.some((/** @type {string[]} */ [, path]) => path.includes("ts-jest"));
+
+/** @param {any} config */
+function adapt(config) {
+  // A package's real path lies in the working tree, where a pattern with <rootDir> in it would not match.
+  const twins = config.transformIgnorePatterns
+    .filter((/** @type {string} */ pattern) => pattern.includes(settings.copy))
+    .map((/** @type {string} */ pattern) => pattern.replaceAll(settings.copy, settings.original));
+  config.transformIgnorePatterns.push(...twins);
+  const loaded = require(config.testRunner);
+  if (loaded.wrapped) return;
+  const circus = loaded.default ?? loaded;
+  /** @type {(global: any, config: any, environment: any, ...rest: any[]) => any} */
+  const wrapper = (global, project, environment, ...rest) => {
+    enter(environment, /** @type {Run} */ (run));
+    return circus({ ...global, seed: 1 }, project, environment, ...rest);
+  };
+  /** @type {NodeJS.Module} */ (require.cache[config.testRunner]).exports = Object.assign(wrapper, { wrapped: true });
+}
+
+/**
+ * @param {any} environment
+ * @param {Run} run
+ */
+function enter(environment, run) {
+  marks.install(environment.global);
+  // A DOM ends its own timers.
+  if (!environment.global.document) stopTimers = trackTimers(environment.global);
+  environment.global.process.exit = (/** @type {unknown} */ status) => {
+    const error = new Error(`process.exit called with ${status}`);
+    run.fail(error);
+    throw error;
+  };
+  const own = environment.handleTestEvent?.bind(environment);
+  environment.handleTestEvent = (/** @type {any} */ event, /** @type {any} */ state) => {
+    const { name, test } = event;
+    if (name === "run_start") admit(run, state.rootDescribeBlock, "");
+    else if (name === "test_start" && run.decided) test.mode = "skip";
+    else if (name === "test_start") run.start(test);
+    else if (name === "test_skip" || name === "test_todo") run.end(test, "skipped");
+    else if (name === "test_done" && test.errors.length === 0) run.end(test, "passed");
+    else if (name === "test_done" && test.invocations > (Number(environment.global[Symbol.for("RETRY_TIMES")]) || 0)) {
+      run.end(test, "failed", [test.errors[0]].flat()[0]);
+    }
+    return own?.(event, state);
+  };
+}
+
+/**
+ * @param {Run} run
+ * @param {any} block
+ * @param {string} above
+ * @returns {boolean} whether any of its tests is to run.
+ */
+function admit(run, block, above) {
+  let any = false;
+  for (const child of block.children) {
+    const wanted = child.type === "test" ? run.admit(child, above + child.name) : admit(run, child, `${above}${child.name} > `);
+    if (!wanted) child.mode = "skip";
+    any ||= wanted;
+  }
+  return any;
+}
+
+/**
+ * @param {any} runner
+ * @param {any} test
+ * @param {any} watcher
+ * @param {Run} run
+ */
+async function runFile(runner, test, watcher, run) {
+  let unbuildable = false;
+  const own = new Runner(runner._globalConfig, runner._context);
+  own.on("test-file-failure", (/** @type {any[]} */ [, error]) => {
+    unbuildable = error?.name === "TSError";
+    run.fail(error);
+  });
+  own.on("test-file-success", (/** @type {any[]} */ [, result]) => {
+    if (result.testExecError) run.fail(result.testExecError);
+    else if (result.testResults.length === 0) run.fail("the file has no tests");
+    else if (result.numFailingTests > run.failed.size) run.fail(result.failureMessage);
+  });
+  await runTests.call(own, [test], watcher, { serial: true });
+  return unbuildable;
+}
+
+/**
+ * @param {string} path
+ * @returns {Promise<string>} what ts-jest has against the file's types.
+ */
+async function checkTypes(path) {
+  for (const config of configs.filter(usesTsJest)) {
+    try {
+      const transformer = await fromCore("@jest/transform").createScriptTransformer(config);
+      const supportsStaticESM = config.extensionsToTreatAsEsm.length > 0;
+      await transformer.transformAsync(path, { collectCoverage: false, supportsStaticESM, supportsTopLevelAwait: supportsStaticESM });
+    } catch (error) {
+      if (/** @type {Error} */ (error).name === "TSError") return describe(error);
+    }
+  }
+  return "";
+}
+
+/**
+ * @this {any}
+ * @param {any[]} tests
+ * @param {any} watcher
+ */
+Runner.prototype.runTests = async function (tests, watcher) {
+  configs.forEach(adapt);
+  Object.assign(process.env, { TMPDIR: settings.temp, JEST_WORKER_ID: "1" });
+  for (const event of ["uncaughtException", "unhandledRejection"]) {
+    process.on(event, (error) => {
+      dirty = true;
+      run?.fail(error);
+    });
+  }
+  line.send("ready");
+  /** @type {Leftovers | undefined} */
+  let leftovers;
+  for (let order; (order = await line.receive()) && !order.close; run = undefined) {
+    const { file, project, check } = order;
+    if (check) {
+      line.send("finished", { failure: await checkTypes(check) });
+      continue;
+    }
+    const reused = dirty;
+    run = new Run(/** @type {any} */ (order), line);
+    const test = tests.find(({ path, context }) => path === file && context.config === configs[project]);
+    const unbuildable = await runFile(this, test, watcher, run);
+    await new Promise(setImmediate);
+    stopTimers();
+    // Jest patches a few things for good as it runs its first file.
+    dirty = (leftovers ? !leftovers.undo() : run.failure !== "" || run.decided) || dirty;
+    leftovers ??= new Leftovers();
+    run.finish({ unbuildable, reused, dirty, memory: process.memoryUsage.rss() });
+  }
+  line.socket.destroy();
+};
+
+module.exports = { announce, Sequencer: createRequire(fromCore.resolve("jest-config"))("@jest/test-sequencer").default };
+
+require("jest").run([
+  ...settings.args,
+  ...["--coverage=false", "--watchman=false", "--reporters=default", "--forceExit"],
+  `--testSequencer=${__dirname}/jest-sequencer.cjs`,
+  `--cacheDirectory=${process.env.TMPDIR}/jest`,
+]);
