@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/diffcatch/diffcatch/internal/cli"
@@ -18,6 +19,8 @@ import (
 func main() {
 	sandbox.RunHelper()
 	golang.RunHelper()
+	// diffcatch holds little, and shares its cores with the tests.
+	debug.SetGCPercent(400)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second signal ends diffcatch at once, and its helpers clean up.
 	context.AfterFunc(ctx, stop)

@@ -37,3 +37,8 @@ func TotalMemory() int64 {
 	total, _ := unix.SysctlUint64("hw.memsize")
 	return int64(total)
 }
+
+// machineLoad has no cheap way to tell on macOS that nothing has grown.
+type machineLoad struct{}
+
+func (*machineLoad) grew() bool { return true }

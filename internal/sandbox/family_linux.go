@@ -63,3 +63,26 @@ func TotalMemory() int64 {
 	}
 	return total
 }
+
+// machineLoad is the least that all processes together have used since it last grew. It is far cheaper to read than a family.
+type machineLoad struct {
+	kibibytes, threads int64
+	since              time.Time
+}
+
+// grew also says so once a second, since one process can grow as fast as another shrinks.
+func (l *machineLoad) grew() bool {
+	const slackKibibytes, slackThreads = 32 << 10, 64
+	var info unix.Sysinfo_t
+	_ = unix.Sysinfo(&info)
+	now := machineLoad{threads: int64(info.Procs), since: time.Now()}
+	content, _ := os.ReadFile("/proc/meminfo")
+	_, rest, _ := strings.Cut(string(content), "AnonPages:")
+	if _, err := fmt.Sscan(rest, &now.kibibytes); err != nil || now.kibibytes > l.kibibytes+slackKibibytes ||
+		now.threads > l.threads+slackThreads || now.since.Sub(l.since) > time.Second {
+		*l = now
+		return true
+	}
+	l.kibibytes, l.threads = min(l.kibibytes, now.kibibytes), min(l.threads, now.threads)
+	return false
+}

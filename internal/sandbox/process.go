@@ -1,11 +1,13 @@
 package sandbox
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/change"
@@ -13,6 +15,9 @@ import (
 
 // InheritedFD is the descriptor under which a command finds Command.Inherit.
 const InheritedFD = 77
+
+// escapePatience is the wait for output to end. Only a process that escaped, as one can on macOS, outlasts it.
+const escapePatience = 2 * time.Second
 
 // Command is a program to run in a box.
 type Command struct {
@@ -26,7 +31,7 @@ type Command struct {
 	Inherit string
 	// Watch has the command's contact with the world outside its box noted. See Box.TakeContact.
 	Watch bool
-	// Output, if set, is given all that the command prints.
+	// Output, if set, is given all that the command prints. On macOS that may go on after it is done.
 	Output io.Writer
 }
 
@@ -51,7 +56,7 @@ func (b *Box) Start(c Command) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	output, outputEnd, err := os.Pipe()
+	output, outputEnd, err := blockingPipe()
 	if err != nil {
 		s.dismiss()
 		return nil, err
@@ -66,25 +71,53 @@ func (b *Box) Start(c Command) (*Process, error) {
 	return p, nil
 }
 
+// blockingPipe is left out of Go's poller, which would wake for every line that a test prints.
+func blockingPipe() (read, write *os.File, _ error) {
+	var ends [2]int
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	if err := syscall.Pipe(ends[:]); err != nil {
+		return nil, nil, err
+	}
+	syscall.CloseOnExec(ends[0])
+	syscall.CloseOnExec(ends[1])
+	return os.NewFile(uintptr(ends[0]), "output"), os.NewFile(uintptr(ends[1]), "output"), nil
+}
+
+// drain lets output gather between reads, until the command is over.
+func drain(output *os.File, into io.Writer, over <-chan struct{}) {
+	const gathering = 10 * time.Millisecond
+	defer output.Close()
+	for buffer := make([]byte, 32<<10); ; {
+		n, err := output.Read(buffer)
+		if err != nil {
+			return
+		}
+		if _, _ = into.Write(buffer[:n]); n < len(buffer)/2 {
+			select {
+			case <-over:
+			case <-time.After(gathering):
+			}
+		}
+	}
+}
+
 func (p *Process) follow(b *Box, n notice, output *os.File, reader io.Writer) {
-	drained := make(chan struct{})
+	over, drained := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(drained)
-		if reader == nil {
-			reader = io.Discard
-		}
-		_, _ = io.Copy(io.MultiWriter(&p.output, reader), output)
+		drain(output, io.MultiWriter(&p.output, cmp.Or(reader, io.Discard)), over)
 	}()
 	for ; !n.Ended; n = p.supervisor.listen() {
 		if n.Greedy != 0 {
 			p.greedy.Store(n.Greedy, true)
 		}
 	}
-	// Only a process that escaped, as one can on macOS, still holds the pipe.
-	const patience = 2 * time.Second
-	_ = output.SetReadDeadline(time.Now().Add(patience))
-	<-drained
-	_ = output.Close()
+	close(over)
+	select {
+	case <-drained:
+	case <-time.After(escapePatience):
+	}
 	_, _ = p.output.Write([]byte(n.Fault))
 	p.ending.Lock()
 	p.status, p.ended = n.Status, true

@@ -60,13 +60,15 @@ type post struct {
 	// prefix goes before each command, where it is a program that confines.
 	prefix  []string
 	telling sync.Mutex
+	// inherited holds open each file that a command has been given.
+	inherited map[string]*os.File
 }
 
 // supervise runs commands until diffcatch is gone. It tells of each one's end only when all that it started is gone too.
 func supervise() int {
 	syscall.CloseOnExec(leashFD)
 	line, err := openLine(lineFD)
-	p := &post{line: line}
+	p := &post{line: line, inherited: map[string]*os.File{}}
 	if err == nil {
 		_, err = p.receive(&p.terms)
 	}
@@ -190,12 +192,12 @@ func (p *post) start(o *order) (pid int, err error) {
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = o.Dir, o.Env, o.output, o.output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if o.Inherit != "" {
-		file, err := os.OpenFile(o.Inherit, os.O_RDWR, 0)
-		if err != nil {
-			return 0, err
+		if p.inherited[o.Inherit] == nil {
+			if p.inherited[o.Inherit], err = os.OpenFile(o.Inherit, os.O_RDWR, 0); err != nil {
+				return 0, err
+			}
 		}
-		defer file.Close()
-		cmd.ExtraFiles = append(make([]*os.File, InheritedFD-3), file)
+		cmd.ExtraFiles = append(make([]*os.File, InheritedFD-3), p.inherited[o.Inherit])
 	}
 	if err := cmd.Start(); err != nil {
 		return 0, err
@@ -206,6 +208,7 @@ func (p *post) start(o *order) (pid int, err error) {
 
 // guard watches resident memory, because a limit on address space breaks runtimes that reserve much of it.
 func (p *post) guard(leader int, stopped, over <-chan struct{}) {
+	var load machineLoad
 	for tick := time.Tick(memoryCheckInterval); ; {
 		select {
 		case <-over:
@@ -214,6 +217,9 @@ func (p *post) guard(leader int, stopped, over <-chan struct{}) {
 			Kill(leader)
 			return
 		case <-tick:
+		}
+		if !load.grew() {
+			continue
 		}
 		family := descendants(os.Getpid())
 		var total int64

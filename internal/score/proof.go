@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
@@ -144,7 +145,9 @@ func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, against
 		most = 2 // The import may have drawn on chance.
 	}
 	for started := time.Now(); seen.Ending == lang.Red && worthRepeating(failures, most, started); {
-		if !again() {
+		if r.failsAlone(ctx, worker, s, trial, seen) {
+			failures++
+		} else if !again() {
 			return false, err
 		}
 	}
@@ -153,6 +156,17 @@ func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, against
 	}
 	r.locked(func() { caught = r.convict(s, seen, tests) })
 	return caught, err
+}
+
+// failsAlone repeats a group's failure with only the test that failed. The same message shows that it has the same cause,
+// and not that the test needs the others.
+func (r *run) failsAlone(ctx context.Context, worker lang.Worker, s *suspect, trial lang.Trial, seen lang.Outcome) bool {
+	if len(trial.Tests) != 1 || !trial.Tests[0].IsGroup() || seen.Test == nil || seen.Test.IsGroup() {
+		return false
+	}
+	trial.Tests = []lang.Test{*seen.Test}
+	outcome, err := r.try(ctx, worker, s, trial)
+	return err == nil && outcome.Ending == lang.Red && outcome.Detail == seen.Detail
 }
 
 func worthRepeating(done, most int, started time.Time) bool {
@@ -206,7 +220,11 @@ func (r *run) control(ctx context.Context, worker lang.Worker, s *suspect, trial
 	trial.Limit = func(key string) time.Duration { return r.limit(key) + setUp }
 	c := control{varies: true}
 	passed, failed := 0, map[lang.Test]string{}
-	for n, started := 0, time.Now(); worthRepeating(n, controlRepeats, started); n++ {
+	// Hands that come to the same control at once share its repeats.
+	counter, _ := r.controlRuns.LoadOrStore(route+keys.String(), &atomic.Int32{})
+	runs := counter.(*atomic.Int32)
+	for n, started := 0, time.Now(); n == 0 || worthRepeating(n, controlRepeats, started) && (runs.Load() < controlRepeats || !c.passes); n++ {
+		runs.Add(1)
 		before := time.Now()
 		outcome, err := r.try(ctx, worker, s, trial)
 		if err != nil {
@@ -234,6 +252,9 @@ func (r *run) control(ctx context.Context, worker lang.Worker, s *suspect, trial
 			r.test(trial.Tests[0]).needsContext = true
 		}
 	})
+	if other, raced := r.controls.Load(c.route + keys.String()); raced && !cached && !other.(control).passes {
+		return other.(control), nil
+	}
 	r.controls.Store(c.route+keys.String(), c)
 	return c, nil
 }

@@ -35,6 +35,8 @@ type run struct {
 	crew *crew
 	// controls maps a route and its tests to the *control that they gave.
 	controls sync.Map
+	// controlRuns counts the runs for each of those.
+	controlRuns sync.Map
 }
 
 // Run judges the mutants of one project after another. If ctx ends first, it returns what it has, with the rest pending.

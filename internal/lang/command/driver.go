@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/await"
 	"github.com/diffcatch/diffcatch/internal/lang/isolated"
@@ -72,7 +74,7 @@ func (d *Driver) Run(ctx context.Context, r *isolated.Run) (summary isolated.Sum
 	if !errors.Is(err, await.ErrExited) {
 		return summary, err
 	}
-	output := strings.ReplaceAll(p.TakeOutput(), d.Box.Repo+"/", "")
+	output := strings.ReplaceAll(ansi.Strip(p.TakeOutput()), d.Box.Repo+"/", "")
 	if r.Mutant == nil && ranNothing.MatchString(output) {
 		return summary, problem.New("Write a test for the change, or name the command that runs the tests with "+Flag+".",
 			"%s found no tests", r.Group.Name)
@@ -94,7 +96,7 @@ func (d *Driver) Run(ctx context.Context, r *isolated.Run) (summary isolated.Sum
 
 func (d *Driver) start(r *isolated.Run) (*sandbox.Process, error) {
 	inBox := d.Command.In(d.Box, d.Project.Snapshot.Root)
-	c := sandbox.Command{Argv: inBox.Argv, Env: append(inBox.Env, "NO_COLOR=1"), Dir: filepath.Join(d.Box.Repo, d.Dir), Watch: true}
+	c := sandbox.Command{Argv: inBox.Argv, Env: inBox.Env, Dir: filepath.Join(d.Box.Repo, d.Dir), Watch: true}
 	content, err := d.Prepare(r, &c)
 	if err != nil {
 		return nil, err

@@ -146,7 +146,7 @@ func (x *execution) run(ctx context.Context, skipped []string) (crashed *lang.Ob
 	}
 	go func() {
 		<-p.Done()
-		close(output.events)
+		output.close()
 	}()
 	ended, err := x.follow(ctx, output, p.PID)
 	go await.Drain(output.events)

@@ -3,6 +3,7 @@ package gotest
 import (
 	"bytes"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
@@ -27,7 +28,10 @@ const (
 // transcript turns a binary's output into events.
 type transcript struct {
 	events chan event
-	line   []byte
+	// writing guards against a write after the events have been closed.
+	writing sync.Mutex
+	closed  bool
+	line    []byte
 	// current is the test that output belongs to.
 	current string
 	// texts has each test's latest output, or that of its first failure.
@@ -44,6 +48,11 @@ func newTranscript() *transcript {
 }
 
 func (t *transcript) Write(data []byte) (int, error) {
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	if t.closed {
+		return len(data), nil
+	}
 	for piece := range bytes.Lines(data) {
 		if at := bytes.LastIndexByte(piece, frameMark); at >= 0 {
 			t.take(append(t.line, piece[:at]...))
@@ -55,6 +64,13 @@ func (t *transcript) Write(data []byte) (int, error) {
 		}
 	}
 	return len(data), nil
+}
+
+func (t *transcript) close() {
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	t.closed = true
+	close(t.events)
 }
 
 func appendUpTo(text, more []byte) []byte {
@@ -89,7 +105,9 @@ func (t *transcript) take(line []byte) {
 	}
 }
 
-// readable takes out the marks that newer versions of Go put around a test's errors.
+// errorMarks are what newer versions of Go put around a test's errors.
+var errorMarks = strings.NewReplacer("\x0e", "", "\x0f", "")
+
 func readable(text []byte) string {
-	return strings.TrimSpace(strings.NewReplacer("\x0e", "", "\x0f", "").Replace(string(text)))
+	return strings.TrimSpace(errorMarks.Replace(string(text)))
 }

@@ -110,6 +110,7 @@ func (d *driver) List(ctx context.Context, files []string) (tests []lang.Test, _
 					file.Path = strings.TrimPrefix(file.Path, d.box.Repo+"/")
 					listed = append(listed, file)
 				}
+				d.prepare(h, listed, files)
 			}
 			return err
 		})
@@ -131,6 +132,14 @@ func (d *driver) List(ctx context.Context, files []string) (tests []lang.Test, _
 		}
 	}
 	return tests, nil
+}
+
+// prepare has a host start a worker for the first of files, which are about to be run.
+func (d *driver) prepare(h *host, listed []listedFile, files []string) {
+	at := slices.IndexFunc(listed, func(file listedFile) bool { return len(files) > 0 && file.Path == files[0] })
+	if at >= 0 && h.listed.RenewsWorkers {
+		h.send(request{Prepare: true, File: filepath.Join(d.box.Repo, files[0]), Project: listed[at].Project, Worker: cleanWorker, Changed: []string{}})
+	}
 }
 
 func (r *runner) register(g *group) lang.Test {

@@ -22,7 +22,9 @@ type request struct {
 	Worker  string   `json:"worker"`
 	Changed []string `json:"changed"`
 	Check   string   `json:"check"`
-	Close   bool     `json:"close"`
+	// Prepare only starts a worker for File, and has no answer.
+	Prepare bool `json:"prepare"`
+	Close   bool `json:"close"`
 }
 
 type event struct {

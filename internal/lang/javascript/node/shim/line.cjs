@@ -13,6 +13,7 @@ class Line {
     /** @type {AsyncIterator<string>} */
     this.chunks = socket.setEncoding("utf8")[Symbol.asyncIterator]();
     this.unread = "";
+    this.unsent = "";
   }
 
   /** @param {string} address */
@@ -26,7 +27,23 @@ class Line {
    * @param {Message} [fields]
    */
   send(event, fields) {
-    this.socket.write(stringify({ ...fields, event }) + "\n");
+    this.queue(event, fields);
+    this.socket.write(this.unsent);
+    this.unsent = "";
+  }
+
+  /**
+   * Keeps a message until the next is sent.
+   * @param {string} event
+   * @param {Message} [fields]
+   */
+  queue(event, fields) {
+    this.unsent += stringify({ ...fields, event }) + "\n";
+  }
+
+  /** Whether another message has already come. */
+  hasMore() {
+    return this.unread.includes("\n");
   }
 
   /** @returns {Promise<Message | undefined>} undefined once the other end is gone. */

@@ -25,6 +25,14 @@ function describe(error) {
   return [text.slice(0, 2000), ...frames.slice(0, 3)].join("\n");
 }
 
+let keptCompiledCode = false;
+
+/** Node would do this as it exits, but these processes are killed. After one run, most of their code is loaded. */
+function keepCompiledCode() {
+  if (!keptCompiledCode) /** @type {any} */ (require("node:module")).flushCompileCache?.();
+  keptCompiledCode = true;
+}
+
 class Run {
   /**
    * @param {Order} order
@@ -83,7 +91,8 @@ class Run {
     if (result === "failed") this.failed.add(known.place);
     if (result === "failed" && !this.order.survey && !this.order.excused.includes(known.place)) this.decided = true;
     if (!known.since && result === "skipped" && !this.order.survey) return;
-    this.line.send("ended", {
+    // What hangs after a test that passed is no less caught for being blamed on it.
+    this.line[result === "failed" ? "send" : "queue"]("ended", {
       place: known.place,
       name: known.name,
       result,
@@ -103,7 +112,8 @@ class Run {
   finish(fields) {
     const outside = [...new Set([...this.outside, ...marks.take()])];
     this.line.send("finished", { failure: this.failure, marks: outside, bypassed: [...marks.bypassed], ...fields });
+    keepCompiledCode();
   }
 }
 
-module.exports = { Run, describe };
+module.exports = { Run, describe, keepCompiledCode };

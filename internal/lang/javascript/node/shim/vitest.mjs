@@ -4,7 +4,7 @@ import { createServer } from "node:net";
 import { fileURLToPath } from "node:url";
 import { createVitest, parseCLI } from "vitest/node";
 import { Line } from "./line.cjs";
-import { describe } from "./run.cjs";
+import { describe, keepCompiledCode } from "./run.cjs";
 import settings from "./settings.cjs";
 
 /** @typedef {import("./line.cjs").Message} Message */
@@ -39,7 +39,7 @@ line.send("listed", {
     ),
 });
 
-/** @type {{kind: string, line: Line | undefined, ended: Promise<unknown>, dirty: boolean} | undefined} */
+/** @type {{kind: string, line: Line | undefined, ended: Promise<unknown>, dirty: boolean, unused?: boolean} | undefined} */
 let worker;
 /** @type {(line: Line) => void} */
 let onConnection = () => {};
@@ -77,17 +77,20 @@ const isIgnored = (error) => vitest.config.dangerouslyIgnoreUnhandledErrors || v
 async function run(order) {
   for (const path of order.changed) vitest.invalidateFile(path);
   const spec = specs.find(({ moduleId, project }) => moduleId === order.file && project === projects[order.project]);
-  const usable = order.worker === "any" || (order.worker === "clean" && !worker?.dirty);
+  const usable = order.worker === "any" || worker?.unused || (order.worker === "clean" && !worker?.dirty);
   if (!worker?.line || !usable || worker.kind !== kindOf(spec)) worker = await hire(spec);
+  if (order.prepare) return void (worker.unused = true);
+  worker.unused = false;
   worker.line?.send("run", order);
   for (let message; (message = await worker.line?.receive()); ) {
     if (message.event !== "finished") {
-      line.send(message.event, message);
+      line[worker.line?.hasMore() ? "queue" : "send"](message.event, message);
       continue;
     }
     const unhandled = message.unhandled.find((/** @type {Message} */ error) => !isIgnored(error));
     line.send("finished", { ...message, failure: message.failure || (unhandled && describe(unhandled)), reused: worker.dirty });
     worker.dirty = message.dirty;
+    keepCompiledCode();
     return message.spent ? retire() : undefined;
   }
   const { unhandledErrors } = /** @type {any} */ (await worker.ended);
