@@ -6,13 +6,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// binaries is the folder that holds the diffcatch under test.
-var binaries string
+// binaries is the folder that holds the diffcatch under test. Go projects share goCache, which has Go's own packages.
+var binaries, goCache string
 
 func TestMain(m *testing.M) {
 	if err := build(); err != nil {
@@ -26,7 +27,7 @@ func TestMain(m *testing.M) {
 
 func build() (err error) {
 	if os.Getenv("E2E_PYTHON") == "" || os.Getenv("E2E_POSTGRES") == "" {
-		return fmt.Errorf("these tests need pytest and PostgreSQL: run them with scripts/test")
+		return fmt.Errorf("these tests need pytest, PostgreSQL, Vitest and Jest: run them with scripts/test")
 	}
 	if binaries, err = os.MkdirTemp("", "e2e-"); err != nil {
 		return err
@@ -34,7 +35,9 @@ func build() (err error) {
 	if out, err := exec.Command("go", "build", "-o", binaries, "../cmd/diffcatch").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
-	return nil
+	out, err := exec.Command("go", "env", "GOCACHE").Output()
+	goCache = strings.TrimSpace(string(out))
+	return err
 }
 
 func TestVerdicts(t *testing.T)  { runScripts(t, "verdicts") }
@@ -44,17 +47,23 @@ func TestSafety(t *testing.T)    { runScripts(t, "safety") }
 func TestInput(t *testing.T)     { runScripts(t, "input") }
 func TestOutput(t *testing.T)    { runScripts(t, "output") }
 func TestDatabases(t *testing.T) { runScripts(t, "databases") }
+func TestGo(t *testing.T)        { runScripts(t, "go") }
+func TestCommands(t *testing.T)  { runScripts(t, "commands") }
 
 func runScripts(t *testing.T, folder string) {
 	t.Parallel()
-	testscript.Run(t, testscript.Params{
+	testscript.Run(t, scripts(folder))
+}
+
+func scripts(folder string) testscript.Params {
+	return testscript.Params{
 		Dir: filepath.Join("testdata", folder), Setup: setUp, RequireExplicitExec: true,
 		UpdateScripts: os.Getenv("E2E_UPDATE") != "",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"score": score, "expect": expect, "oracle": oracle, "exits": exits, "commit": commit,
 			"postgres": postgres, "await": await, "signal": signal, "gone": gone,
 		},
-	})
+	}
 }
 
 // setUp moves a script's files into a new repository, $WORK/repo, where they make up an untracked change.
@@ -85,6 +94,7 @@ func setUp(env *testscript.Env) error {
 	env.Defer(func() { _ = os.RemoveAll(temp) })
 	env.Vars = append(env.Vars,
 		"PATH="+binaries+":"+os.Getenv("E2E_PYTHON")+"/bin:"+os.Getenv("PATH"), "TMPDIR="+temp, "OUTSIDE="+env.WorkDir+"/outside",
+		"GOCACHE="+goCache, "GOPROXY=off", "GOTOOLCHAIN=local", "NODE_COMPILE_CACHE="+binaries+"/node", "npm_config_cache="+temp+"/npm",
 		"PYTHONDONTWRITEBYTECODE=1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=e2e", "GIT_AUTHOR_EMAIL=e2e@example.invalid", "GIT_COMMITTER_NAME=e2e", "GIT_COMMITTER_EMAIL=e2e@example.invalid")
 	env.Values[reportKey{}] = &report{}

@@ -105,6 +105,7 @@ func command(ctx context.Context, ts *testscript.TestScript, args []string) *exe
 	cmd.Dir = ts.MkAbs(".")
 	for _, name := range []string{
 		"PATH", "TMPDIR", "OUTSIDE", "PGPORT", "PYTHONDONTWRITEBYTECODE", "PYTEST_DISABLE_PLUGIN_AUTOLOAD", "PYTEST_ADDOPTS", "ENGINE",
+		"GOCACHE", "GOPROXY", "GOTOOLCHAIN", "NODE_COMPILE_CACHE", "npm_config_cache",
 	} {
 		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
 	}

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -23,6 +24,9 @@ type Worker interface {
 	// Close ends the worker's processes and releases what it holds outside its copy, such as a database.
 	Close()
 }
+
+// ErrStartOver says that a runner has had to take another way of running tests, which it also lists otherwise.
+var ErrStartOver = errors.New("the tests have to be listed anew")
 
 // Checker asks a language's compiler.
 type Checker interface {

@@ -155,7 +155,8 @@ func (r *run) reachesChange(t *test) bool {
 	words := strings.FieldsFunc(string(content), func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
 	return slices.ContainsFunc(r.suspects, func(s *suspect) bool {
 		name := s.Symbol[strings.LastIndex(s.Symbol, ".")+1:]
-		return slices.Contains(s.executedBy, t) || (s.executedOutside || slices.Contains(s.executedBy, t.group)) && slices.Contains(words, name)
+		return slices.ContainsFunc(s.executedBy, func(other *test) bool { return other == t || other.group == t }) ||
+			(s.executedOutside || slices.Contains(s.executedBy, t.group)) && slices.Contains(words, name)
 	})
 }
 

@@ -1,8 +1,11 @@
 package score
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
@@ -189,21 +192,50 @@ func (s *suspect) clearGroup(group *test) {
 	for _, t := range append([]*test{group}, group.members...) {
 		s.cleared[t], s.tried[t] = true, true
 	}
+	s.leads = slices.DeleteFunc(s.leads, func(t *test) bool { return t.group == group })
 }
 
-// settleGroups runs a mutant's open groups until one catches it.
-func (r *run) settleGroups(ctx context.Context, worker lang.Worker, s *suspect) error {
-	var open []*test
+// runOpenGroups shares out the groups that live mutants have yet to pass, so that even one mutant keeps every hand busy.
+func (r *run) runOpenGroups(ctx context.Context) error {
+	type task struct {
+		*suspect
+		group *test
+	}
+	var tasks []task
+	if err := r.checkAllCompile(ctx); err != nil {
+		return err
+	}
 	r.locked(func() {
-		if r.grouped && r.trustsSurvey(s) {
-			open, s.doubted = s.openGroups(), false
+		for _, s := range slices.DeleteFunc(r.alive(), func(s *suspect) bool { return !r.trustsSurvey(s) }) {
+			open := s.openGroups()
+			slices.SortStableFunc(open, func(a, b *test) int {
+				return cmp.Or(cmp.Compare(b.kills, a.kills), cmp.Compare(a.duration, b.duration))
+			})
+			for _, group := range open {
+				tasks = append(tasks, task{s, group})
+			}
+			s.doubted = false
 		}
 	})
-	for _, group := range open {
-		if passed, err := r.tryInOrder(ctx, worker, s, []*test{group}, false); err != nil || !passed {
-			return err
+	var taken atomic.Int64
+	return r.crew.all(ctx, func(ctx context.Context, h *hand, _ bool) error {
+		for next := int(taken.Add(1)); next <= len(tasks); next = int(taken.Add(1)) {
+			t, alive := tasks[next-1], false
+			r.locked(func() { alive = t.Status == Pending; r.progress.Advance(next-1, len(tasks)) })
+			if !alive {
+				continue
+			}
+			err := h.do(ctx, func(ctx context.Context, worker lang.Worker) error {
+				passed, err := r.tryInOrder(ctx, worker, t.suspect, []*test{t.group}, false)
+				if passed {
+					r.locked(func() { t.clearGroup(t.group) })
+				}
+				return err
+			})
+			if err != nil && !errors.Is(err, errInvalid) {
+				return err
+			}
 		}
-		r.locked(func() { s.clearGroup(group) })
-	}
-	return nil
+		return nil
+	})
 }

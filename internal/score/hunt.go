@@ -110,6 +110,13 @@ func (r *run) checkCompiles(ctx context.Context, worker lang.Worker, s *suspect)
 	return s.compiles, err
 }
 
+func (r *run) checkAllCompile(ctx context.Context) error {
+	return r.crew.all(ctx, func(ctx context.Context, h *hand, _ bool) error {
+		unchecked, nothing := func(s *suspect) bool { return !s.compiles }, func(context.Context, lang.Worker, *suspect) error { return nil }
+		return r.eachAlive(ctx, h, unchecked, nothing, false)
+	})
+}
+
 func (r *run) hasLeads(s *suspect) bool { return !r.NoSelect && !s.doubted && len(r.nextLeads(s)) > 0 }
 
 // nextLeads picks the leads to try in one run: those likeliest to kill, of one file, within the allowance.
@@ -120,7 +127,10 @@ func (r *run) nextLeads(s *suspect) []*test {
 	var batch []*test
 	for _, t := range s.leads {
 		if g := t.group; g != nil && len(batch) == 0 && !g.needsContext && g.isQuick() {
-			return []*test{g}
+			if s.spent == 0 || g.duration <= left {
+				return []*test{g}
+			}
+			continue
 		}
 		affordable := t.own || t.duration <= left || s.spent == 0 && len(batch) == 0 || slices.Contains(s.readBy, t)
 		if t.IsGroup() && (len(batch) > 0 || !t.surveyed) {

@@ -184,7 +184,9 @@ func (r *run) convict(s *suspect, seen lang.Outcome, tests []*test) bool {
 		s.killer = nil
 		return false
 	} else if s.killer != nil {
-		s.killer.kills++
+		if s.killer.kills++; s.killer.group != nil && !s.killer.IsGroup() {
+			s.killer.group.kills++
+		}
 	}
 	s.provedInOrder, s.masked = inOrder, false
 	switch seen.Ending {

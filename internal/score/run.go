@@ -62,8 +62,12 @@ func Run(ctx context.Context, plans []*Plan, options Options) (*Result, error) {
 	return all, failure
 }
 
+func newRun(plan *Plan, options Options) *run {
+	return &run{Options: options, plan: plan, ledger: newLedger(plan, options.Progress)}
+}
+
 func runProject(ctx context.Context, plan *Plan, options Options) (_ *Result, err error) {
-	r := &run{Options: options, plan: plan, ledger: newLedger(plan, options.Progress)}
+	r := newRun(plan, options)
 	r.WholeSuite = r.WholeSuite && (plan.Found > 0 || len(plan.Sources)+len(plan.changedTests) > 0 && len(plan.testFiles()) > 0)
 	if ctx.Err() != nil || len(r.suspects) == 0 && !r.WholeSuite && !slices.ContainsFunc(r.gaps, func(gap lang.Gap) bool { return gap.Broken }) {
 		return r.result(), nil
@@ -81,7 +85,12 @@ func runProject(ctx context.Context, plan *Plan, options Options) (_ *Result, er
 		r.crew.dismiss()
 		err = errors.Join(err, scratch.Close())
 	}()
-	if err := r.judge(ctx); err != nil && ctx.Err() == nil {
+	for err = r.judge(ctx); errors.Is(err, lang.ErrStartOver); err = r.judge(ctx) {
+		crew, wholeSuite := r.crew, r.WholeSuite
+		r = newRun(plan, options)
+		r.crew, r.WholeSuite = crew, wholeSuite
+	}
+	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
 	return r.result(), nil

@@ -26,6 +26,11 @@ func (r *run) settleSurvivors(ctx context.Context) error {
 		return r.runBaseline(ctx)
 	}
 	r.stage("Confirming survivors")
+	if r.grouped {
+		if err := r.runOpenGroups(ctx); err != nil {
+			return err
+		}
+	}
 	var branches []lang.Branch
 	var order []lang.Test
 	reserved := map[*suspect]bool{}
@@ -88,11 +93,6 @@ func (r *run) settle(ctx context.Context, worker lang.Worker, s *suspect) error 
 	var leads bool
 	if r.locked(func() { leads = r.hasLeads(s) }); leads {
 		if err := r.hunt(ctx, worker, s); err != nil {
-			return err
-		}
-	}
-	if s.Status == Pending {
-		if err := r.settleGroups(ctx, worker, s); err != nil {
 			return err
 		}
 	}
@@ -160,7 +160,11 @@ func (r *run) tryInOrder(ctx context.Context, worker lang.Worker, s *suspect, gr
 		}
 		fresh = fresh || attempt > 0
 	}
-	r.locked(func() { r.decide(s, Error, "the suite does not pass reliably, even without the mutant") })
+	r.locked(func() {
+		if s.Status == Pending { // Another group may have caught it meanwhile.
+			r.decide(s, Error, "the suite does not pass reliably, even without the mutant")
+		}
+	})
 	return false, nil
 }
 

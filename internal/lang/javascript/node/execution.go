@@ -15,7 +15,6 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/await"
 	"github.com/diffcatch/diffcatch/internal/lang/isolated"
-	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
 
@@ -137,12 +136,16 @@ func (x *execution) attempt(ctx context.Context, origin, worker string) (h *host
 	x.summary.Contact, x.summary.OutOfMemory = x.box.TakeContact(), h.HitMemoryCap()
 	if errors.Is(err, await.ErrExited) {
 		finished.Failure, finished.Reused, err = fmt.Sprintf("the runner exited with status %d\n%s", h.Wait(), h.TakeOutput()), h.dirty, nil
+		finished.Died = true
 	} else if h.dirty = finished.Dirty; finished.Memory > mostHostMemory {
 		x.close(h)
 	}
-	if finished.Unstarted && !x.Mutated() {
-		return h, finished, problem.New("Make the tests run there, or name their command with --test-command.",
-			"%s could not start a worker for %s", x.group.suite.Framework, x.Group.Name).With(x.readable(finished.Failure))
+	if finished.Died && x.Mutant == nil && len(x.Running()) == 0 {
+		// No test is to blame, so the shim may be. If the project is at fault, its command says how.
+		x.group.suite.byCommand.Store(true)
+		return h, finished, lang.ErrStartOver
+	} else if running := x.Running(); finished.Died && x.Mutant == nil {
+		x.Ended(lang.Observation{Test: running[0], Result: lang.Failed, Message: x.readable(finished.Failure)})
 	}
 	x.summarize(finished)
 	return h, finished, err
@@ -218,6 +221,9 @@ func (x *execution) summarize(finished event) {
 		return
 	}
 	s.Reach, s.Bypassed = x.slots.Reach(finished.Marks), map[string]string{}
+	if finished.Died { // Its marks went with it.
+		s.Reach.Executed, s.Reach.Infected = x.targets.IDs(), x.targets.IDs()
+	}
 	for _, target := range finished.Bypassed {
 		s.Bypassed[x.targets[target].Path] = filepath.Join(x.project.Snapshot.Root, x.targets[target].Path)
 	}

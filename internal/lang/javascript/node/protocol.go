@@ -42,9 +42,9 @@ type event struct {
 	Marks                 []int
 
 	// These come with "finished". Reused says whether the process was Dirty before the run.
-	Failure                               string
-	Unbuildable, Unstarted, Reused, Dirty bool
-	Memory                                int64
+	Failure                          string
+	Unbuildable, Died, Reused, Dirty bool
+	Memory                           int64
 	// Bypassed and Digests go by a target's index. A digest is that of the code that was made from it.
 	Bypassed []int
 	Digests  map[int]string

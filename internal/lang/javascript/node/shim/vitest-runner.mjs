@@ -1,5 +1,7 @@
 // Runs in a Vitest worker. Vitest goes through a worker's files in a loop that resets modules and mocks for each, so
-// this runner keeps adding a file to that list, and names it only when diffcatch has.
+// this runner keeps adding a file to that list, and names it only when diffcatch has. Version 3 hides the list, and
+// there the runner makes the same loop itself.
+import { createRequire } from "node:module";
 import { setImmediate } from "node:timers/promises";
 import * as vitest from "vitest";
 import { Leftovers, trackTimers } from "./leftovers.cjs";
@@ -74,7 +76,9 @@ export default class extends Base {
   /** @type {Leftovers | undefined} */
   #leftovers;
   // A vm pool gives a file its context before the runner is made.
-  #loops = /^(forks|threads)$/.test(state.ctx.pool) && typeof state.ctx.files[0] === "object";
+  #loops = /^(forks|threads)$/.test(state.ctx.pool);
+  /** The files of this runner's own loop. @type {{filepath: string}[] | undefined} */
+  #ownFiles;
   #closed = false;
   #stopTimers = trackTimers(globalThis);
 
@@ -89,7 +93,9 @@ export default class extends Base {
   }
 
   async onBeforeCollect() {
-    const { files } = state.ctx;
+    if (this.#closed) return;
+    if (this.#loops && !state.evaluatedModules && !this.#ownFiles) return this.#loop();
+    const files = this.#ownFiles ?? state.ctx.files;
     const spec = files.at(-1);
     await this.#finish();
     this.#modules ??= new Modules(state, this.__vitest_executor);
@@ -105,6 +111,17 @@ export default class extends Base {
     }
     this.#modules.forget(order.changed);
     this.#run = new Run(/** @type {any} */ (order), line);
+  }
+
+  async #loop() {
+    const { startTests } = await import(createRequire(import.meta.resolve("vitest")).resolve("@vitest/runner"));
+    this.#ownFiles = [{ filepath: state.filepath }];
+    for (const file of this.#ownFiles) {
+      for (const id of state.moduleCache.keys()) if (id.startsWith("mock:")) state.moduleCache.delete(id);
+      await startTests([file], this);
+      vitest.vi.resetConfig();
+      vitest.vi.restoreAllMocks();
+    }
   }
 
   /**

@@ -94,7 +94,7 @@ async function run(order) {
     return message.spent ? retire() : undefined;
   }
   const { unhandledErrors } = /** @type {any} */ (await worker.ended);
-  line.send("finished", { failure: describe(unhandledErrors[0] ?? "the worker exited"), unstarted: !worker.line, reused: worker.dirty });
+  line.send("finished", { failure: describe(unhandledErrors[0] ?? "the worker exited"), died: true, reused: worker.dirty });
   worker = undefined;
 }
 
