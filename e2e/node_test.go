@@ -35,7 +35,11 @@ var frameworks = []framework{
 func TestNode(t *testing.T) {
 	t.Parallel()
 	for _, f := range frameworks {
-		for _, folder := range []string{"node", f.folder} {
+		folders := []string{"node", f.folder}
+		if f.newest {
+			folders = append(folders, "node-input")
+		}
+		for _, folder := range folders {
 			t.Run(f.name+"-"+folder, func(t *testing.T) {
 				params := scripts(folder)
 				params.Cmds["packages"] = f.packages

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -188,6 +189,11 @@ func (p *post) run(o *order) (status int, err error) {
 
 func (p *post) start(o *order) (pid int, err error) {
 	argv := append(slices.Clone(p.prefix), o.Argv...)
+	for _, entry := range o.Env {
+		if path, isPath := strings.CutPrefix(entry, "PATH="); isPath {
+			_ = os.Setenv("PATH", path) // That is where the program is looked for.
+		}
+	}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = o.Dir, o.Env, o.output, o.output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -158,11 +159,11 @@ func (r *run) runGroupBaseline(ctx context.Context, groups []lang.Test) error {
 	})
 }
 
-// surveyBeside surveys a group while others run. It goes again alone if it may have collided with one.
+// surveyBeside surveys a group while others run. If it fails it goes again alone, in case it collided with one.
 func (r *run) surveyBeside(ctx context.Context, worker lang.Worker, group lang.Test) error {
 	contact := lang.Unseen
 	// Once one group has used a server, the next is likely to use the same.
-	r.locked(func() { contact = max(contact, r.contactOf(r.suite)) })
+	r.locked(func() { contact = max(contact, r.contactOf(slices.Collect(maps.Values(r.tests)))) })
 	for ; ; contact = lang.Shared {
 		endTurn := r.crew.takeTurn(contact)
 		seen, found, err := observe(ctx, worker, lang.Survey{Tests: []lang.Test{group}})
@@ -170,7 +171,7 @@ func (r *run) surveyBeside(ctx context.Context, worker lang.Worker, group lang.T
 			return err
 		}
 		failed := slices.ContainsFunc(seen, func(o lang.Observation) bool { return o.Result == lang.Failed })
-		if contact == lang.Shared || !failed || seen[0].Contact == lang.Private {
+		if contact == lang.Shared || !failed || len(r.crew.hands) == 1 {
 			r.locked(func() { r.recordGroup(seen, found) })
 			return nil
 		}

@@ -43,11 +43,12 @@ type Plan struct {
 
 	changedTests []change.File
 	extensions   []string
+	language     lang.Language
 }
 
 // NewPlan finds the mutants in the changed files of a project. With no language, it only says why they are passed over.
 func NewPlan(ctx context.Context, language lang.Language, project lang.Project, changed []change.File, selection Selection) (*Plan, error) {
-	p := &Plan{Project: project, Sources: map[string][]byte{}}
+	p := &Plan{Project: project, Sources: map[string][]byte{}, language: language}
 	if language != nil {
 		p.Codebase, p.extensions = language.Open(project), language.Extensions()
 	}

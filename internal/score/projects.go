@@ -51,7 +51,7 @@ func Divide(languages []lang.Language, snapshot change.Snapshot, files []change.
 // that the change also has mutants in one that does.
 func PassOverUntested(plans []*Plan) {
 	untested := func(p *Plan) bool {
-		return p.Found == 0 || p.Project.Command == "" && p.Project.Pytest == "" && len(p.testFiles()) == 0
+		return p.Found == 0 || !p.hasTests()
 	}
 	if len(plans) < 2 || !slices.ContainsFunc(plans, func(p *Plan) bool { return !untested(p) }) {
 		return
@@ -64,6 +64,13 @@ func PassOverUntested(plans []*Plan) {
 			p.Mutants, p.Found, p.Sources = nil, 0, nil
 		}
 	}
+}
+
+// hasTests does not count those of another project in a folder further down.
+func (p *Plan) hasTests() bool {
+	return p.Project.Command != "" || slices.ContainsFunc(p.testFiles(), func(file string) bool {
+		return p.Project.Pytest != "" || p.language.Root(p.Project.Snapshot, p.Project.Root, file) == p.Project.Root
+	})
 }
 
 // Sample cuts the plans down to at most limit mutants between them.

@@ -68,7 +68,7 @@ func newRun(plan *Plan, options Options) *run {
 
 func runProject(ctx context.Context, plan *Plan, options Options) (_ *Result, err error) {
 	r := newRun(plan, options)
-	r.WholeSuite = r.WholeSuite && (plan.Found > 0 || len(plan.Sources)+len(plan.changedTests) > 0 && len(plan.testFiles()) > 0)
+	r.WholeSuite = r.WholeSuite && (plan.Found > 0 || len(plan.Sources)+len(plan.changedTests) > 0 && plan.hasTests())
 	if ctx.Err() != nil || len(r.suspects) == 0 && !r.WholeSuite && !slices.ContainsFunc(r.gaps, func(gap lang.Gap) bool { return gap.Broken }) {
 		return r.result(), nil
 	}

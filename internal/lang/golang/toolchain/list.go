@@ -65,6 +65,9 @@ func Open(ctx context.Context, i Invocation, root, folder string) (*Module, erro
 	if m.Invocation.Packages == nil {
 		m.Invocation.Packages = []string{"./..."}
 	}
+	if _, leftOut := workspaceOf(root, folder); leftOut {
+		m.Env = append([]string{"GOWORK=off"}, m.Env...)
+	}
 	var asking errgroup.Group
 	asking.Go(func() error {
 		out, err := m.run(ctx, "env", "-json", "GOROOT", "GOCACHE", "GOFLAGS", "GOARCH", "GOWORK")
@@ -84,7 +87,9 @@ func Open(ctx context.Context, i Invocation, root, folder string) (*Module, erro
 				path, _, _ := strings.Cut(dependency, " ")
 				m.Linked[tested] = append(m.Linked[tested], path)
 			}
-		} else if p.ForTest == "" && p.Dir != "" {
+		} else if p.Dir == "" && p.Error != nil {
+			return nil, problem.New("Check the packages that the test command names.", "`go list` fails in %s", m.Dir).With(p.Error.Err)
+		} else if p.ForTest == "" {
 			m.Packages = append(m.Packages, p)
 		}
 	}
