@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
@@ -31,7 +32,7 @@ func (Language) Root(_ change.Snapshot, scope, _ string) string { return scope }
 
 // Open implements lang.Language.
 func (Language) Open(project lang.Project) lang.Codebase {
-	c := &codebase{project: project, modules: map[string]*toolchain.Module{}, origins: map[string]gotest.Origin{}}
+	c := &codebase{project: project, origins: map[string]gotest.Origin{}}
 	c.invocation, c.plainGoTest = toolchain.Recognize(project.Command)
 	return c
 }
@@ -40,8 +41,8 @@ type codebase struct {
 	project     lang.Project
 	invocation  toolchain.Invocation
 	plainGoTest bool
-	// modules holds those opened so far, by folder, and origins the package of each scanned file.
-	modules map[string]*toolchain.Module
+	// modules maps a folder to the function that opens it once, and origins has the package of each scanned file.
+	modules sync.Map
 	origins map[string]gotest.Origin
 }
 

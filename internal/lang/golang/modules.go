@@ -3,8 +3,12 @@ package golang
 import (
 	"context"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
@@ -22,15 +26,14 @@ func (c *codebase) moduleFolder(file string) (string, bool) {
 }
 
 // open lists a module's own packages, or those that the user's command names.
-func (c *codebase) open(ctx context.Context, folder string) (m *toolchain.Module, err error) {
+func (c *codebase) open(ctx context.Context, folder string) (*toolchain.Module, error) {
 	if c.invocation.Packages != nil || change.Within(c.project.Root, folder) {
 		folder = c.project.Root
 	}
-	if m = c.modules[folder]; m == nil {
-		m, err = toolchain.Open(ctx, c.invocation, c.project.Snapshot.Root, folder)
-		c.modules[folder] = m
-	}
-	return m, err
+	once, _ := c.modules.LoadOrStore(folder, sync.OnceValues(func() (*toolchain.Module, error) {
+		return toolchain.Open(ctx, c.invocation, c.project.Snapshot.Root, folder)
+	}))
+	return once.(func() (*toolchain.Module, error))()
 }
 
 // testedModules returns the targets' modules, and those that use them through go.work or a replace directive.
@@ -52,14 +55,20 @@ func (c *codebase) testedModules(ctx context.Context, targets lang.Targets) (mod
 			folders = append(folders, folder)
 		}
 	}
-	for _, folder := range folders {
-		m, err := c.open(ctx, folder)
-		if err != nil {
-			return nil, err
-		}
+	opened := make([]*toolchain.Module, len(folders))
+	var opening errgroup.Group
+	opening.SetLimit(runtime.GOMAXPROCS(0))
+	for i, folder := range folders {
+		opening.Go(func() (err error) {
+			opened[i], err = c.open(ctx, folder)
+			return err
+		})
+	}
+	err := opening.Wait()
+	for _, m := range opened {
 		if !slices.Contains(modules, m) {
 			modules = append(modules, m)
 		}
 	}
-	return modules, nil
+	return modules, err
 }
