@@ -30,8 +30,11 @@ type Box struct {
 	watcher *watcher
 	// current is the checkpoint that the tree matches, unless the watcher says otherwise.
 	current *Checkpoint
-	overlay overlay
-	contact *os.File
+	// tempWatch is the watcher's number for Temp, and keepsTemp is set if current has anything in there.
+	tempWatch int
+	keepsTemp bool
+	overlay   overlay
+	contact   *os.File
 	// exempt holds the folders that Restore does not look into.
 	exempt map[string]bool
 	// staffing guards idle.

@@ -36,7 +36,7 @@ func (b *Box) exemptAbove(name string) string {
 
 // Checkpoint records the files as they are now, so that a waiting process can be given them back.
 func (b *Box) Checkpoint() (*Checkpoint, error) {
-	if !b.watcher.changed() && b.current != nil {
+	if inRepo, inTemp := b.changes(); !inRepo && !inTemp && b.current != nil {
 		return b.current, nil
 	}
 	saved, err := os.MkdirTemp(b.Private, "checkpoint")
@@ -70,7 +70,8 @@ func (b *Box) Checkpoint() (*Checkpoint, error) {
 // Restore undoes all that was done to the files since a checkpoint, then gives some files of the repository
 // other content. No process may be at work in the box.
 func (b *Box) Restore(checkpoint *Checkpoint, contents map[string][]byte) error {
-	disturbed := b.watcher.changed() || b.current != checkpoint
+	disturbed, littered := b.changes()
+	disturbed = disturbed || b.current != checkpoint || littered && !b.sweepTemp()
 	if disturbed {
 		b.current = nil
 		if err := b.revert(checkpoint); err != nil {
@@ -80,8 +81,31 @@ func (b *Box) Restore(checkpoint *Checkpoint, contents map[string][]byte) error 
 		b.watch()
 	}
 	err := b.overlay.lay(b, contents, disturbed)
-	b.watcher.changed()
+	b.changes()
 	return err
+}
+
+// changes says where anything has happened since the last call: among the temp folder's own entries, or anywhere else.
+func (b *Box) changes() (elsewhere, inTemp bool) {
+	known := b.watcher.drain(func(watch int, name string) {
+		if watch == b.tempWatch && name != "" {
+			inTemp = true
+		} else if name != derivedFolder {
+			elsewhere = true
+		}
+	})
+	return elsewhere || !known, inTemp
+}
+
+// sweepTemp empties the temp folder, which spares a walk of the repository. It reports false if that is not enough.
+func (b *Box) sweepTemp() bool {
+	entries, err := os.ReadDir(b.Temp)
+	for _, entry := range entries {
+		if err == nil && !b.keepsTemp {
+			err = removeTree(filepath.Join(b.Temp, entry.Name()))
+		}
+	}
+	return err == nil && !b.keepsTemp
 }
 
 func (b *Box) revert(checkpoint *Checkpoint) error {
@@ -135,7 +159,9 @@ func (b *Box) walk(visit func(name string, found entry) error) error {
 
 func (b *Box) watch() {
 	b.watcher.add(b.tree)
+	b.tempWatch, b.keepsTemp = b.watcher.add(b.Temp), false
 	for name, e := range b.current.entries {
+		b.keepsTemp = b.keepsTemp || filepath.Dir(name) == filepath.Base(b.Temp)
 		if e.mode.IsDir() && !isDerived(name) && !b.exempt[name] && b.exemptAbove(name) == "" {
 			b.watcher.add(filepath.Join(b.tree, name))
 		}

@@ -68,6 +68,14 @@ func TestRestoreUndoesAnything(t *testing.T) {
 	}
 }
 
+func TestRestoreEmptiesTheTempFolder(t *testing.T) {
+	box, _ := newBox(t, "")
+	box.shell(`mkdir -p "$TMPDIR/a/b"; touch "$TMPDIR/c"`)
+	if err := box.Restore(box.Pristine, nil); err != nil || len(must(os.ReadDir(box.Temp))) > 0 {
+		t.Errorf("%v: %v", err, must(os.ReadDir(box.Temp)))
+	}
+}
+
 func TestEachContentGetsItsOwnTime(t *testing.T) {
 	box, _ := newBox(t, "echo 1 >a.py")
 	var seconds []int64

@@ -5,9 +5,7 @@ type watcher struct{}
 
 func newWatcher() *watcher { return &watcher{} }
 
-func (*watcher) add(string) {}
-
-func (*watcher) changed() bool { return true }
+func (*watcher) add(string) int { return 0 }
 
 func (*watcher) addReads(string) int { return 0 }
 

@@ -20,24 +20,18 @@ func newWatcher() *watcher {
 	return &watcher{fd: fd, blind: err != nil}
 }
 
-func (w *watcher) add(folder string) {
-	if !w.blind {
-		_, err := unix.InotifyAddWatch(w.fd, folder,
-			unix.IN_MODIFY|unix.IN_ATTRIB|unix.IN_CLOSE_WRITE|unix.IN_CREATE|unix.IN_DELETE|unix.IN_MOVE|unix.IN_EXCL_UNLINK)
-		w.blind = err != nil
-	}
+// add watches for changes in a folder, and returns the number of that watch.
+func (w *watcher) add(folder string) int {
+	return w.addFor(folder, unix.IN_MODIFY|unix.IN_ATTRIB|unix.IN_CLOSE_WRITE|unix.IN_CREATE|unix.IN_DELETE|unix.IN_MOVE|unix.IN_EXCL_UNLINK)
 }
 
-// addReads watches for a file's being opened, and returns the number of that watch.
-func (w *watcher) addReads(file string) int {
-	watch, err := unix.InotifyAddWatch(w.fd, file, unix.IN_OPEN|unix.IN_ONESHOT)
+// addReads watches for a file's being opened.
+func (w *watcher) addReads(file string) int { return w.addFor(file, unix.IN_OPEN|unix.IN_ONESHOT) }
+
+func (w *watcher) addFor(path string, events uint32) int {
+	watch, err := unix.InotifyAddWatch(w.fd, path, events)
 	w.blind = w.blind || err != nil
 	return watch
-}
-
-// changed reports whether anything happened since the last call.
-func (w *watcher) changed() (changed bool) {
-	return !w.drain(func(_ int, name string) { changed = changed || name != derivedFolder }) || changed
 }
 
 // drain visits the events since the last call, and reports whether those are all.

@@ -133,11 +133,10 @@ func (r *run) nextLeads(s *suspect) []*test {
 			continue
 		}
 		affordable := t.own || t.duration <= left || s.spent == 0 && len(batch) == 0 || slices.Contains(s.readBy, t)
-		if t.IsGroup() && (len(batch) > 0 || !t.surveyed) {
-			continue
-		} else if t.IsGroup() && affordable {
+		if t.IsGroup() && t.surveyed && affordable && len(batch) == 0 {
 			return []*test{t}
-		} else if affordable && (len(batch) == 0 || t.group == batch[0].group && (t.File == batch[0].File || t.own && batch[0].own)) {
+		}
+		if !t.IsGroup() && affordable && (len(batch) == 0 || t.group == batch[0].group && (t.File == batch[0].File || t.own && batch[0].own)) {
 			batch, left = append(batch, t), left-t.duration
 		}
 	}

@@ -132,7 +132,10 @@ func (l *ledger) test(t lang.Test) *test {
 	if l.tests[t.Key] == nil {
 		l.tests[t.Key] = &test{Test: t, rank: len(l.tests), result: lang.Skipped}
 		if t.Group != "" {
-			l.grouped, l.tests[t.Key].group = true, l.test(groupOf(t))
+			l.tests[t.Key].group = l.test(groupOf(t))
+		}
+		if t.Group != "" && !l.grouped {
+			l.grouped = true
 		}
 	}
 	return l.tests[t.Key]

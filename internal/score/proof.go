@@ -137,11 +137,12 @@ func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, against
 		return false, err
 	}
 	most := 1
-	if c.varies && !r.grouped {
+	switch {
+	case c.varies && !r.grouped:
 		most = mutantRepeats
-	} else if c.varies {
+	case c.varies:
 		most = 2 // Where every test is taken to vary, a third run would be a third of all the work.
-	} else if !seen.InMemory {
+	case !seen.InMemory:
 		most = 2 // The import may have drawn on chance.
 	}
 	for started := time.Now(); seen.Ending == lang.Red && worthRepeating(failures, most, started); {

@@ -91,7 +91,7 @@ func (f *file) checkerFor(function ast.Node) checker {
 	usesC := slices.ContainsFunc(f.Imports, func(i *ast.ImportSpec) bool { return i.Path.Value == `"C"` })
 	dotImports := slices.ContainsFunc(f.Imports, func(i *ast.ImportSpec) bool { return i.Name != nil && i.Name.Name == "." })
 	if function != nil && !dotImports && (!usesC || !strings.Contains(f.text(function), "C.")) {
-		signature, _ := signatureOf(function)
+		signature := signatureOf(function)
 		needed := f.importsOnlyFor(function)
 		check := func(c change) validity {
 			used := &types.Info{Uses: map[*ast.Ident]types.Object{}}
@@ -145,7 +145,7 @@ func (f *file) importsOnlyFor(function ast.Node) (names []types.Object) {
 	for n := range ast.Preorder(f.File) {
 		if identifier, ok := n.(*ast.Ident); ok {
 			if name, ok := f.info.Uses[identifier].(*types.PkgName); ok {
-				signature, _ := signatureOf(function)
+				signature := signatureOf(function)
 				elsewhere[name] = elsewhere[name] || n.Pos() < signature.Params.Pos() || n.Pos() > function.End()
 			}
 		}
@@ -168,12 +168,12 @@ func usesObject(info *types.Info, object types.Object) bool {
 }
 
 // signatureOf returns nil for a node that is no function.
-func signatureOf(n ast.Node) (*ast.FuncType, *ast.BlockStmt) {
+func signatureOf(n ast.Node) *ast.FuncType {
 	switch function := n.(type) {
 	case *ast.FuncDecl:
-		return function.Type, function.Body
+		return function.Type
 	case *ast.FuncLit:
-		return function.Type, function.Body
+		return function.Type
 	}
-	return nil, nil
+	return nil
 }

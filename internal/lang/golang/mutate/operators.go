@@ -44,7 +44,7 @@ var operators = []operator{
 	on("drop-error-check", dropErrorCheck),
 	on("negate-condition", negateCondition),
 	on("delete-statement", deleteStatement),
-	on("drop-defer", func(s site, n *ast.DeferStmt) []forms { return s.deletion() }),
+	on("drop-defer", func(s site, _ *ast.DeferStmt) []forms { return s.deletion() }),
 	on("drop-operand", dropOperands),
 	on("unwrap-call", unwrapCall),
 	on("drop-field", dropField),
@@ -137,7 +137,7 @@ func (s site) zeroCall(n *ast.ReturnStmt, results []ast.Expr, ofErrors bool) []f
 
 func (s site) resultTypes() (results []ast.Expr) {
 	function, _ := s.closest(func(s site) bool { return isFunction(s.node()) })
-	if signature, _ := signatureOf(function.node()); signature.Results != nil {
+	if signature := signatureOf(function.node()); signature.Results != nil {
 		for _, field := range signature.Results.List {
 			results = append(results, slices.Repeat([]ast.Expr{field.Type}, max(1, len(field.Names)))...)
 		}

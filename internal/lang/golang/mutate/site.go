@@ -54,10 +54,7 @@ func is[T ast.Node](s site) bool {
 	return ok
 }
 
-func isFunction(n ast.Node) bool {
-	signature, _ := signatureOf(n)
-	return signature != nil
-}
+func isFunction(n ast.Node) bool { return signatureOf(n) != nil }
 
 // outermostFunction is nil for code that runs only as the package starts.
 func (s site) outermostFunction() ast.Node {

@@ -47,11 +47,12 @@ func spins(e edit) bool {
 // SyntaxError asks a full parser, since the grammar that finds mutants is lenient in places and behind in others.
 func SyntaxError(file string, source []byte) *lang.Fault {
 	loader := api.LoaderJSX
-	if path.Ext(file) == ".tsx" {
+	switch {
+	case path.Ext(file) == ".tsx":
 		loader = api.LoaderTSX
-	} else if IsTypeScript(file) {
+	case IsTypeScript(file):
 		loader = api.LoaderTS
-	} else if bytes.Contains(source, []byte("@flow")) {
+	case bytes.Contains(source, []byte("@flow")):
 		return nil // Only the project's own Babel can tell.
 	}
 	result := api.Transform(string(source), api.TransformOptions{Loader: loader, TsconfigRaw: `{"compilerOptions": {"experimentalDecorators": true}}`})

@@ -50,7 +50,7 @@ func (x *execution) run(ctx context.Context) (isolated.Summary, error) {
 			return x.summary, err
 		case failed && !x.Mutated():
 			x.group.cold.Store(x.Control || x.group.cold.Load())
-			origin, worker = x.route()
+			origin, _ = x.route()
 			worker = newWorker
 		case !failed && x.Mutated() && x.Tests == nil && h.listed.RenewsWorkers:
 			worker = cleanWorker

@@ -30,7 +30,11 @@ let stopTimers = () => {};
 async function announce(tests, globalConfig) {
   configs = [...new Set(tests.map((test) => test.context.config))];
   line.send("listed", {
-    files: tests.map(({ path, context: { config } }) => ({ path, project: configs.indexOf(config), name: config.displayName?.name })),
+    files: tests.map(({ path, context: { config } }) => ({
+      path,
+      project: configs.indexOf(config),
+      name: config.displayName?.name,
+    })),
     globalSetup: [globalConfig, ...configs].some((config) => config?.globalSetup),
     checksTypes: configs.some(usesTsJest),
     supported:
@@ -136,7 +140,11 @@ async function checkTypes(path) {
     try {
       const transformer = await fromCore("@jest/transform").createScriptTransformer(config);
       const supportsStaticESM = config.extensionsToTreatAsEsm.length > 0;
-      await transformer.transformAsync(path, { collectCoverage: false, supportsStaticESM, supportsTopLevelAwait: supportsStaticESM });
+      await transformer.transformAsync(path, {
+        collectCoverage: false,
+        supportsStaticESM,
+        supportsTopLevelAwait: supportsStaticESM,
+      });
     } catch (error) {
       if (/** @type {Error} */ (error).name === "TSError") return describe(error);
     }

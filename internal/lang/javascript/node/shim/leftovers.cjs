@@ -21,7 +21,9 @@ class Leftovers {
     // Names that start with _ are Node's and the runner's own bookkeeping.
     /** @param {object} owner */
     this.keysOf = (owner) =>
-      ownKeys(owner).filter((key) => owner === globalThis || owner === process.env || (typeof key === "string" && key[0] !== "_"));
+      ownKeys(owner).filter(
+        (key) => owner === globalThis || owner === process.env || (typeof key === "string" && key[0] !== "_"),
+      );
     /** @param {object} owner */
     const save = (owner) => new Map(this.keysOf(owner).map((key) => [key, getOwnPropertyDescriptor(owner, key)]));
     // Looking at a global that Node loads lazily adds others.

@@ -51,7 +51,11 @@ function noteRead(file) {
 }
 
 function watchReads() {
-  for (const [owner, name] of /** @type {[any, string][]} */ ([[fs, "readFileSync"], [fs, "readFile"], [fs.promises, "readFile"]])) {
+  for (const [owner, name] of /** @type {[any, string][]} */ ([
+    [fs, "readFileSync"],
+    [fs, "readFile"],
+    [fs.promises, "readFile"],
+  ])) {
     owner[name] = new Proxy(owner[name], {
       apply(read, self, args) {
         noteRead(args[0]);

@@ -1,3 +1,4 @@
+/* exported __diffcatch */
 /**
  * Added to the end of each probed file, which may run in a child process or a bundle, where no shim is loaded.
  * @param {number} slot

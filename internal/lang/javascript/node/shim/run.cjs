@@ -21,7 +21,9 @@ const now = performance.now.bind(performance);
 function describe(error) {
   const text = String(error?.message || error?.stack || error);
   // The stack of a failure to load says whether it was in the changed code.
-  const frames = String(error?.stack ?? "").split("\n").filter((line) => /^\s+at /.test(line));
+  const frames = String(error?.stack ?? "")
+    .split("\n")
+    .filter((line) => /^\s+at /.test(line));
   return [text.slice(0, 2000), ...frames.slice(0, 3)].join("\n");
 }
 

@@ -43,7 +43,12 @@ export class Modules {
   /** @returns {Loaded[]} */
   list() {
     const entries = this.graph ? [...this.graph.idToModuleMap].map(([id, node]) => [id, node.meta ?? {}]) : [...this.fetched];
-    return entries.map(([id, { code, externalize }]) => ({ file: this.fileOf(id), query: id.split("?")[1] ?? "", code, external: externalize }));
+    return entries.map(([id, { code, externalize }]) => ({
+      file: this.fileOf(id),
+      query: id.split("?")[1] ?? "",
+      code,
+      external: externalize,
+    }));
   }
 
   /** Says what the targets were loaded as, and whether Node itself has loaded a module, which it keeps for good. */

@@ -31,13 +31,20 @@ function muteReports() {
   /** @type {Record<string | symbol, Function>} */
   const own = {
     ...Object.fromEntries(
-      ["onQueued", "onCollected", "onTaskUpdate", "onUserConsoleLog", "snapshotSaved", "onTestModuleDependencies", "onCancel"].map(
-        (name) => [name, ignore],
-      ),
+      [
+        "onQueued",
+        "onCollected",
+        "onTaskUpdate",
+        "onUserConsoleLog",
+        "snapshotSaved",
+        "onTestModuleDependencies",
+        "onCancel",
+      ].map((name) => [name, ignore]),
     ),
     onTaskAnnotate: async (/** @type {string} */ _, /** @type {unknown} */ annotation) => annotation,
     onTaskArtifactRecord: async (/** @type {string} */ _, /** @type {unknown} */ artifact) => artifact,
-    onUnhandledError: (/** @type {any} */ error) => unhandled.push(typeof error === "object" ? error : { message: String(error) }),
+    onUnhandledError: (/** @type {any} */ error) =>
+      unhandled.push(typeof error === "object" ? error : { message: String(error) }),
     // The worker would go on using these for as long as it lives.
     fetchWarmModules: async (/** @type {unknown[]} */ ...args) => {
       const modules = Object.entries((await rpc.fetchWarmModules(...args)) ?? {});
@@ -57,12 +64,17 @@ function watchRegistrations() {
   /** @type {(owner: any, name: string, note: (register: Function, args: unknown[]) => void) => void} */
   const watch = (owner, name, note) => {
     if (!owner[name]) return;
-    owner[name] = new Proxy(owner[name], { apply: (register, self, args) => (note(register, args), Reflect.apply(register, self, args)) });
+    owner[name] = new Proxy(owner[name], {
+      apply: (register, self, args) => (note(register, args), Reflect.apply(register, self, args)),
+    });
   };
   for (const name of ["extend", "addSnapshotSerializer", "addEqualityTesters"]) watch(vitest.expect, name, () => (dirty = true));
   for (const name of ["beforeAll", "beforeEach", "afterEach", "afterAll"]) {
     watch(scope, name, (register, args) => {
-      const caller = String(new Error().stack).split("\n").slice(1).find((frame) => !frame.includes("/diffcatch/"));
+      const caller = String(new Error().stack)
+        .split("\n")
+        .slice(1)
+        .find((frame) => !frame.includes("/diffcatch/"));
       if (caller?.includes("/node_modules/")) libraryHooks.push([register, args]);
     });
   }
@@ -142,7 +154,9 @@ export default class extends Base {
     /** @type {(task: any, above: string) => boolean} */
     const admit = (task, above) => {
       const wanted = task.tasks
-        ? task.tasks.map((/** @type {any} */ child) => admit(child, task.filepath ? "" : `${above}${task.name} > `)).includes(true)
+        ? task.tasks
+            .map((/** @type {any} */ child) => admit(child, task.filepath ? "" : `${above}${task.name} > `))
+            .includes(true)
         : this.#run?.admit(task, above + task.name);
       if (!wanted && task.tasks?.length !== 0) task.mode = "skip";
       return !!wanted;

@@ -82,7 +82,7 @@ async function run(order) {
   if (order.prepare) return void (worker.unused = true);
   worker.unused = false;
   worker.line?.send("run", order);
-  for (let message; (message = await worker.line?.receive()); ) {
+  for (let message; (message = await worker.line?.receive());) {
     if (message.event !== "finished") {
       line[worker.line?.hasMore() ? "queue" : "send"](message.event, message);
       continue;
@@ -106,7 +106,7 @@ if (await line.receive()) {
   }
   await vitest.initializeGlobalSetup(specs);
   line.send("ready");
-  for (let order; (order = await line.receive()) && !order.close; ) await run(order);
+  for (let order; (order = await line.receive()) && !order.close;) await run(order);
   await retire();
   await vitest.close();
 }
