@@ -110,7 +110,11 @@ func (b *Box) fill() error {
 			b.Exempt(name)
 			continue
 		}
-		entries, size, small := b.describeExtra(name, min(entriesLeft, extraEntries), min(bytesLeft, extraBytes))
+		mostEntries, mostBytes := min(entriesLeft, extraEntries), min(bytesLeft, extraBytes)
+		if slices.Contains(buildFolders, filepath.Base(name)) && snapshot.HasAny(filepath.Dir(name), "package.json") {
+			mostEntries, mostBytes = entriesLeft, bytesLeft
+		}
+		entries, size, small := b.describeExtra(name, mostEntries, mostBytes)
 		if !small && filepath.Base(name) != derivedFolder {
 			add(name, entry{mode: fs.ModeSymlink, origin: filepath.Join(snapshot.Root, name)})
 			continue
@@ -122,6 +126,9 @@ func (b *Box) fill() error {
 	}
 	return b.create(b.Pristine.names())
 }
+
+// buildFolders are where a test script may build a package, and so may use up all of those bounds.
+var buildFolders = []string{"dist", "build", "lib", "out"}
 
 // toolCaches would make a run depend on the user's last one, or are of no use to tests.
 var toolCaches = []string{".pytest_cache", ".mypy_cache", ".ruff_cache", ".testmondata"}

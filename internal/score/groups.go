@@ -58,7 +58,9 @@ func (r *run) surveyNearGroups(ctx context.Context, worker lang.Worker, ordered 
 		part := slices.DeleteFunc(slices.Clone(near), func(t lang.Test) bool { return t.Group != group.Key })
 		allowance := time.Duration(0)
 		if !part[0].IsGroup() {
-			if allowance, err = r.surveyPart(ctx, worker, part, own); err != nil || allowance > nearGroupAllowance {
+			if allowance, err = r.surveyPart(ctx, worker, part, own); err != nil {
+				break
+			} else if allowance > nearGroupAllowance {
 				continue
 			}
 			allowance += nearGroupAllowance

@@ -33,7 +33,7 @@ func (Language) Root(snapshot change.Snapshot, scope, file string) string {
 		m, ok := readManifest(snapshot, folder)
 		if m.isWorkspace {
 			return folder
-		} else if _, hasTests := m.suite(); hasTests && tested == "" {
+		} else if len(m.suitesOrGuess()) > 0 && tested == "" {
 			tested = folder
 		} else if ok && nearest == "" {
 			nearest = folder

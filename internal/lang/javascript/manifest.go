@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"path"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ const manifestName = "package.json"
 type manifest struct {
 	Scripts                       map[string]string
 	Dependencies, DevDependencies map[string]any
-	Workspaces                    any
+	Workspaces, Jest              any
 
 	folder      string
 	isWorkspace bool
@@ -42,53 +43,84 @@ func readManifest(snapshot change.Snapshot, folder string) (m manifest, found bo
 var (
 	otherRunner = regexp.MustCompile(`(^|[ /])(_?mocha|ava|tap|tape|uvu|jasmine|borp|(bun|react-scripts|craco|vp) test|(node|tsx)( \S+)* --test)( |$)`)
 	// A step that builds may make what the tests load. One that only checks types or style does not.
-	buildStep = regexp.MustCompile(`(^|[ /])(tsup|tsdown|rollup|esbuild|webpack|unbuild|babel|swc|vite build|tsc)( |$)`)
-	onlyCheck = regexp.MustCompile(`--noEmit\b`)
-	fansOut   = regexp.MustCompile(`(^| )(turbo|nx|lerna|-r|--recursive|--filter|--workspaces|-ws|workspaces)( |=|$)`)
+	buildStep    = regexp.MustCompile(`(^|[ /])(tsup|tsdown|rollup|esbuild|webpack|unbuild|babel|swc|vite build|tsc)( |$)`)
+	onlyCheck    = regexp.MustCompile(`--noEmit\b`)
+	changesShell = regexp.MustCompile(`^(\w+=\S* )*(cd|source|\.) `)
+	fansOut      = regexp.MustCompile(`(^| )(turbo|nx|lerna|-r|--recursive|--filter|--workspaces|-ws|workspaces)( |=|$)`)
 )
 
-// suite finds the command that runs a package's tests, among the other steps of its test script.
-func (m manifest) suite() (s node.Suite, found bool) {
-	script := cmp.Or(m.Scripts["test"], m.Scripts["test:unit"])
-	built := false
-	for _, step := range m.steps(m.Scripts["pretest"]+"\n"+script, 0) {
-		next, isRunner := recognize(step)
-		// Of two runs of one framework, the plainer is the suite, and the other is likely for types or coverage.
-		if isRunner && (!found || next.Framework != node.Other && next.Framework == s.Framework && len(next.Args) < len(s.Args)) {
-			s, found = next, true
-		}
-		built = built || !found && buildStep.MatchString(step) && !onlyCheck.MatchString(step)
-	}
-	if found && built {
-		s = node.Suite{Command: command.Command{Argv: []string{"/bin/sh", "-c", strings.Join(m.steps(m.Scripts["pretest"]+"\n"+script, 0), " && ")}}}
-	}
-	for _, framework := range []node.Framework{node.Vitest, node.Jest} {
-		if declared := cmp.Or(m.DevDependencies[string(framework)], m.Dependencies[string(framework)]); !found && declared != nil && !fansOut.MatchString(script) {
-			s, found = recognize(string(framework))
-		}
-	}
-	s.Dir = m.folder
-	return s, found
+func inShell(steps ...string) command.Command {
+	return command.Command{Argv: []string{"/bin/sh", "-c", strings.Join(steps, " && ")}}
 }
 
-var runsScript = regexp.MustCompile(`^(?:(?:npm|pnpm|yarn|bun) run(?:-script)?|pnpm|yarn|node --run)(?: -s| --silent)? (\S+)(?: --)?( .*)?$`)
+// suites finds the commands that run a package's tests, among the other steps of its test script.
+func (m manifest) suites() (suites []node.Suite) {
+	// before holds the steps that a later one may depend on.
+	var before []string
+	var build command.Command
+	for _, step := range m.steps(m.Scripts["pretest"]+"\n"+m.testScript(), 0) {
+		s, isRunner := recognize(step)
+		if builds := buildStep.MatchString(step) && !onlyCheck.MatchString(step); !isRunner {
+			if builds || changesShell.MatchString(step) {
+				before = append(before, step)
+			}
+			if builds {
+				build = inShell(before...)
+			}
+			continue
+		}
+		if len(before) > 0 {
+			s = node.Suite{Command: inShell(append(slices.Clone(before), step)...), Build: build}
+		}
+		if s.Dir = m.folder; !slices.ContainsFunc(suites, func(other node.Suite) bool { return reflect.DeepEqual(other, s) }) {
+			suites = append(suites, s)
+		}
+	}
+	return suites
+}
+
+func (m manifest) testScript() string { return cmp.Or(m.Scripts["test"], m.Scripts["test:unit"]) }
+
+// suitesOrGuess takes a framework that is a dependency for the suite, where the script names none.
+func (m manifest) suitesOrGuess() []node.Suite {
+	suites := m.suites()
+	for _, name := range []string{string(node.Vitest), string(node.Jest)} {
+		if len(suites) == 0 && cmp.Or(m.DevDependencies[name], m.Dependencies[name]) != nil && !fansOut.MatchString(m.testScript()) {
+			s, _ := recognize(name)
+			s.Dir = m.folder
+			suites = append(suites, s)
+		}
+	}
+	return suites
+}
+
+var runsScript = regexp.MustCompile(`^(?:cross-env |env )?((?:\w+=(?:"[^"]*"|'[^']*'|\S*) +)*)` +
+	`(?:(?:npm|pnpm|yarn|bun) run(?:-script)?|npm|pnpm|yarn|node --run)(?: -s| --silent)? (\S+)(?: --)?( .*)?$`)
 
 // steps lists the simple commands of a script, with those of the scripts that it runs in their place.
+// Each has in front of it the variables that are set for it.
 func (m manifest) steps(script string, depth int) (steps []string) {
 	const deepest = 5
 	parsed, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
 		return nil
 	}
+	exported := ""
 	syntax.Walk(parsed, func(n syntax.Node) bool {
-		if _, simple := n.(*syntax.CallExpr); !simple {
+		switch n.(type) {
+		case *syntax.CallExpr, *syntax.DeclClause:
+		default:
 			return true
 		}
 		step := script[n.Pos().Offset():n.End().Offset()]
-		if named := runsScript.FindStringSubmatch(step); named != nil && m.Scripts[named[1]] != "" && depth < deepest {
-			steps = append(steps, m.steps(m.Scripts[named[1]]+named[2], depth+1)...)
+		if variables, ok := strings.CutPrefix(step, "export "); ok {
+			exported += variables + " "
+		} else if named := runsScript.FindStringSubmatch(step); named != nil && m.Scripts[named[2]] != "" && depth < deepest {
+			for _, inner := range m.steps(m.Scripts[named[2]]+named[3], depth+1) {
+				steps = append(steps, exported+named[1]+inner)
+			}
 		} else {
-			steps = append(steps, step)
+			steps = append(steps, exported+step)
 		}
 		return false
 	})
@@ -99,8 +131,21 @@ var (
 	launchers    = []string{"npx", "pnpm", "yarn", "exec", "bunx", "cross-env", "env", "c8", "nyc"}
 	frameworkBin = regexp.MustCompile(`(^|/)(vitest|jest)(\.[cm]?js)?$`)
 	// These would wait for input, write snapshots, choose files by the change, or measure what is of no interest here.
-	idleArgument = regexp.MustCompile(`^(run|watch|dev|-u|-o|--(watch|watchAll|run|ui|update|updateSnapshot|onlyChanged|changed|typecheck|coverage|collectCoverage|json|notify)([.=].*)?)$`)
+	idleOption = regexp.MustCompile(`^(-u|-o|--(watch|watchAll|run|ui|update|updateSnapshot|onlyChanged|changed|typecheck|coverage|collectCoverage|json|notify)([.=].*)?)$`)
+	// takesValue matches those of them that may have the next word for a value.
+	takesValue = regexp.MustCompile(`^--(coverage|typecheck)\.(provider|reporter|include|exclude|reportsDirectory|checker|tsconfig|thresholds\.\w+)$`)
 )
+
+func withoutIdle(framework node.Framework, args []string) (kept []string) {
+	for i, arg := range args {
+		isValue := i > 0 && idleOption.MatchString(args[i-1]) && (takesValue.MatchString(args[i-1]) || arg == "true" || arg == "false")
+		isMode := framework == node.Vitest && len(kept) == 0 && slices.Contains([]string{"run", "watch", "dev"}, arg)
+		if !idleOption.MatchString(arg) && !isValue && !isMode {
+			kept = append(kept, arg)
+		}
+	}
+	return kept
+}
 
 // recognize reports whether a simple command runs tests. It takes apart one that runs Vitest or Jest.
 func recognize(step string) (s node.Suite, isRunner bool) {
@@ -112,10 +157,10 @@ func recognize(step string) (s node.Suite, isRunner bool) {
 	}
 	at := slices.IndexFunc(c.Argv, frameworkBin.MatchString)
 	if at < 0 || at > 0 && c.Argv[0] != "node" {
-		return node.Suite{Command: command.Command{Argv: []string{"/bin/sh", "-c", step}}}, at >= 0 || otherRunner.MatchString(step)
+		return node.Suite{Command: inShell(step)}, at >= 0 || otherRunner.MatchString(step)
 	}
-	s = node.Suite{Framework: node.Framework(frameworkBin.FindStringSubmatch(c.Argv[at])[2]), Args: slices.DeleteFunc(slices.Clone(c.Argv[at+1:]), idleArgument.MatchString)}
-	if at > 0 {
+	s = node.Suite{Framework: node.Framework(frameworkBin.FindStringSubmatch(c.Argv[at])[2])}
+	if s.Args = withoutIdle(s.Framework, c.Argv[at+1:]); at > 0 {
 		s.Node = c.Argv[1:at]
 	}
 	public := map[node.Framework][]string{node.Vitest: {"run", "--coverage.enabled=false"}, node.Jest: {"--coverage=false"}}[s.Framework]

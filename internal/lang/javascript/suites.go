@@ -28,17 +28,11 @@ func (c *codebase) findSuites() (suites []node.Suite, _ error) {
 			return nil, err
 		}
 		suites = append(suites, s)
-	} else if s, found := top.suite(); found {
-		suites = append(suites, s)
-	}
-	for _, file := range snapshot.Files {
-		if folder := path.Dir(file); top.isWorkspace && c.project.Command == "" && path.Base(file) == manifestName && folder != root &&
-			change.Within(file, root) && !c.IsTest(file) && top.hasMember(snapshot, folder) {
-			member, _ := readManifest(snapshot, folder)
-			if s, found := member.suite(); found {
-				suites = append(suites, s)
-			}
-		}
+	} else if members := c.memberSuites(top); len(members) > 0 && !c.configuresFramework(top) {
+		// A framework among the root's dependencies is then only there for the packages.
+		suites = append(top.suites(), members...)
+	} else {
+		suites = append(top.suitesOrGuess(), members...)
 	}
 	if len(suites) == 0 {
 		return nil, problem.New("Add a test script to "+manifestName+", or name the command with "+command.Flag+".",
@@ -52,10 +46,29 @@ func (c *codebase) findSuites() (suites []node.Suite, _ error) {
 	return suites, nil
 }
 
+func (c *codebase) memberSuites(top manifest) (suites []node.Suite) {
+	snapshot, root := c.project.Snapshot, c.project.Root
+	for _, file := range snapshot.Files {
+		if folder := path.Dir(file); top.isWorkspace && path.Base(file) == manifestName && folder != root && change.Within(file, root) &&
+			top.hasMember(snapshot, folder) {
+			member, _ := readManifest(snapshot, folder)
+			suites = append(suites, member.suitesOrGuess()...)
+		}
+	}
+	return suites
+}
+
+func (c *codebase) configuresFramework(top manifest) bool {
+	return top.Jest != nil || slices.ContainsFunc(c.project.Snapshot.Files, func(file string) bool {
+		name := c.inProject(file)
+		return path.Dir(file) == c.project.Root && (strings.HasPrefix(name, "vitest.") || strings.HasPrefix(name, "jest.config."))
+	})
+}
+
 // givenSuite takes the fast path too for a command that is only Vitest or Jest, or a script that is.
 func (c *codebase) givenSuite(top manifest) (s node.Suite, err error) {
 	text := c.project.Command
-	if steps := top.steps(strings.Replace(text, "npm test", "npm run test", 1), 0); len(steps) == 1 {
+	if steps := top.steps(text, 0); len(steps) == 1 {
 		if s, _ = recognize(steps[0]); s.Framework != node.Other {
 			s.Dir = c.project.Root
 			return s, nil

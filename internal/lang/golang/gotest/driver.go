@@ -111,9 +111,16 @@ func (x *execution) chooseBinary(ctx context.Context) (err error) {
 		x.probed, x.summary.Route = x.binary.fault == "", "built"
 	}
 	if !x.probed {
-		if x.binary, err = x.shared(ctx, g, plain, root); err != nil || x.binary.fault != "" {
+		if x.binary, err = x.shared(ctx, g, plain, root); err != nil {
 			return err
 		}
+	}
+	if x.binary.fault != "" && root == x.box.Repo {
+		// The copy has only a link to a large ignored folder, which cannot be embedded.
+		g.onlyInPlace.Store(true)
+		return x.chooseBinary(ctx)
+	} else if x.binary.fault != "" {
+		return nil
 	}
 	if x.Mutant == nil || !slices.Contains(g.targets, x.Mutant.Path) {
 		return nil
@@ -158,14 +165,14 @@ func (x *execution) run(ctx context.Context, skipped []string) (crashed *lang.Ob
 		x.report(ended)
 	}
 	if read, known := opened(); x.Probes {
-		x.noteOutsideTests(read, known)
+		x.noteOutsideTests(ended, read, known)
 	}
 	return crashed, err
 }
 
 func (x *execution) command(skipped []string) sandbox.Command {
 	m := x.group.module
-	argv := []string{x.binary.path, "-test.paniconexit0", "-test.v=test2json"}
+	argv := []string{x.binary.path, "-test.paniconexit0", "-test.v"}
 	if x.Mutant == nil {
 		// In a trial there is no timer, so that the runtime can tell a deadlock at once.
 		argv = append(argv, "-test.timeout=10m")
@@ -253,6 +260,8 @@ func (x *execution) conclude(ended []lang.Observation, output *transcript, statu
 	if status != 0 && (!blamed || !output.concluded && crashed == nil) {
 		x.summary.Failure = cause
 	}
+	// A TestMain may have sent the output elsewhere.
+	x.summary.Opaque = len(ended) == 0 && !output.concluded
 	x.report(ended)
 	return crashed
 }
@@ -266,10 +275,18 @@ func (x *execution) report(ended []lang.Observation) {
 	}
 }
 
-// noteOutsideTests gives the group the reach that belongs to no test.
-func (x *execution) noteOutsideTests(read []string, known bool) {
-	reach := x.atStart(x.group.targets)
-	reach.Add(x.slots.Reach(x.sheet.marked(0)))
+// noteOutsideTests gives the group the reach that belongs to no test that was seen to end.
+func (x *execution) noteOutsideTests(ended []lang.Observation, read []string, known bool) {
+	reach, contents := x.atStart(x.group.targets), x.group.contents()
+	reported := map[int]bool{}
+	for _, seen := range ended {
+		reported[contents.rows[functionOf(seen.Test.Key)]] = true
+	}
+	for row := range len(contents.tests) + 1 {
+		if !reported[row] {
+			reach.Add(x.slots.Reach(x.sheet.marked(row)))
+		}
+	}
 	if !known && x.group.mayBuild {
 		read = x.targets.Paths()
 	}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/golang/toolchain"
@@ -32,6 +33,8 @@ type group struct {
 	contents func() contents
 	// knowsItsPath is set if its code may ask where it was compiled, and so has to be compiled in the copy.
 	knowsItsPath func() bool
+	// onlyInPlace is set once it has failed to build in a copy.
+	onlyInPlace atomic.Bool
 	// binaries maps a binaryKey to its *executable.
 	binaries sync.Map
 }
@@ -94,9 +97,12 @@ func (s *Suite) read(g *group) contents {
 			}
 			t := g.member(f.Name.Name)
 			t.File, t.Line = name, positions.Position(f.Pos()).Line
-			c.tests, c.rows[f.Name.Name] = append(c.tests, t), len(c.tests)+1
+			// A package and its external tests may each have one of the same name, and -test.run takes both.
+			if c.rows[f.Name.Name] == 0 {
+				c.tests, c.rows[f.Name.Name] = append(c.tests, t), len(c.tests)+1
+			}
 			at := positions.Position(f.Body.Lbrace).Offset + 1
-			calls = append(calls, probe.Wrap{Start: at, End: at, Before: fmt.Sprintf("diffcatchBegin(%d);", len(c.tests))})
+			calls = append(calls, probe.Wrap{Start: at, End: at, Before: fmt.Sprintf("diffcatchBegin(%d);", c.rows[f.Name.Name])})
 		}
 		c.announced[name] = probe.Insert(source, calls)
 		if external := file.Name.Name != g.Name; external || g.distance != ownPackage {

@@ -2,14 +2,15 @@ package gotest
 
 import (
 	"bytes"
-	"strings"
+	"regexp"
 	"sync"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 )
 
-// event is a step of one top-level test, as a binary prints it under -test.v=test2json.
+// event is a step of one top-level test, as a binary prints it under -test.v. The form that test2json reads would be
+// plainer, but it makes os.Stderr the same as os.Stdout.
 type event struct {
 	// verb is RUN, PAUSE, CONT, or a key of results.
 	verb, test string
@@ -19,11 +20,10 @@ type event struct {
 
 var results = map[string]lang.Result{"PASS:": lang.Passed, "SKIP:": lang.Skipped, "FAIL:": lang.Failed}
 
-const (
-	// frameMark starts the testing package's own lines, which may follow a test's unfinished one.
-	frameMark   = 0x16
-	longestText = 2 << 10
-)
+const longestText = 2 << 10
+
+// frame matches the testing package's own lines, which may follow a test's unfinished one.
+var frame = regexp.MustCompile(`(?:=== (RUN|PAUSE|CONT|NAME) +|--- (PASS:|SKIP:|FAIL:) )([^\s/]+)(/?)`)
 
 // transcript turns a binary's output into events.
 type transcript struct {
@@ -34,17 +34,16 @@ type transcript struct {
 	line    []byte
 	// current is the test that output belongs to.
 	current string
-	// texts has each test's latest output, or that of its first failure.
-	texts  map[string][]byte
-	failed map[string]bool
-	// rest is the start of what came after the last framed line, which is where a crash tells its cause.
+	// texts has the start of each test's output.
+	texts map[string][]byte
+	// rest is the start of what came after the last frame, which is where a crash tells its cause.
 	rest []byte
 	// concluded is set once all tests have had their turn.
 	concluded bool
 }
 
 func newTranscript() *transcript {
-	return &transcript{events: make(chan event, 256), texts: map[string][]byte{}, failed: map[string]bool{}}
+	return &transcript{events: make(chan event, 256), texts: map[string][]byte{}}
 }
 
 func (t *transcript) Write(data []byte) (int, error) {
@@ -54,11 +53,9 @@ func (t *transcript) Write(data []byte) (int, error) {
 		return len(data), nil
 	}
 	for piece := range bytes.Lines(data) {
-		if at := bytes.LastIndexByte(piece, frameMark); at >= 0 {
-			t.take(append(t.line, piece[:at]...))
-			t.line, piece = t.line[:0], piece[at:]
-		}
-		if t.line = appendUpTo(t.line, piece); piece[len(piece)-1] == '\n' {
+		// Of a long line the end is kept, where a frame would be.
+		t.line = append(t.line, piece[max(0, len(piece)-longestText):]...)
+		if t.line = t.line[max(0, len(t.line)-longestText):]; piece[len(piece)-1] == '\n' {
 			t.take(t.line)
 			t.line = t.line[:0]
 		}
@@ -78,36 +75,22 @@ func appendUpTo(text, more []byte) []byte {
 }
 
 func (t *transcript) take(line []byte) {
-	if len(line) == 0 {
-		return
-	} else if line[0] != frameMark {
-		if t.rest = appendUpTo(t.rest, line); !t.failed[t.current] {
-			t.texts[t.current] = appendUpTo(t.texts[t.current], line)
+	var found [][]byte
+	if bytes.Contains(line, []byte("=== ")) || bytes.Contains(line, []byte("--- ")) {
+		found = frame.FindSubmatch(line)
+	}
+	if found == nil {
+		if string(line) == "PASS\n" || string(line) == "FAIL\n" {
+			t.concluded = true
+		} else {
+			t.rest, t.texts[t.current] = appendUpTo(t.rest, line), appendUpTo(t.texts[t.current], line)
 		}
 		return
 	}
-	t.rest = t.rest[:0]
-	words := strings.Fields(string(line[1:]))
-	if len(words) < 3 {
-		t.concluded = t.concluded || len(words) == 1
-		return
-	}
-	verb := words[1]
-	name, _, nested := strings.Cut(words[2], "/")
-	_, ends := results[verb]
-	if t.current = name; verb == "FAIL:" {
-		t.failed[name] = true
-	} else if verb == "RUN" && !t.failed[name] {
-		t.texts[name] = t.texts[name][:0]
-	}
-	if !nested && (ends || verb == "RUN" || verb == "PAUSE" || verb == "CONT") {
-		t.events <- event{verb, name, time.Now(), readable(t.texts[name])}
+	verb := string(found[1]) + string(found[2])
+	if t.rest, t.current, t.concluded = t.rest[:0], string(found[3]), false; len(found[4]) == 0 && verb != "NAME" {
+		t.events <- event{verb, t.current, time.Now(), readable(t.texts[t.current])}
 	}
 }
 
-// errorMarks are what newer versions of Go put around a test's errors.
-var errorMarks = strings.NewReplacer("\x0e", "", "\x0f", "")
-
-func readable(text []byte) string {
-	return strings.TrimSpace(errorMarks.Replace(string(text)))
-}
+func readable(text []byte) string { return string(bytes.TrimSpace(text)) }

@@ -126,22 +126,51 @@ func TestWhichLoopsSpin(t *testing.T) {
 	}
 }
 
+func loadStandard(t *testing.T, path string) (p *Package, names []string) {
+	listed, err := build.Import(path, "", 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range listed.GoFiles {
+		names = append(names, filepath.Join(listed.Dir, name))
+	}
+	if p, err = Load(positions, config, path, names); err != nil {
+		t.Fatal(err)
+	}
+	return p, names
+}
+
+func TestAFunctionIsCheckedAsItsPackageWouldBe(t *testing.T) {
+	p, _ := loadStandard(t, "encoding/csv")
+	refused := 0
+	for _, f := range p.files {
+		ast.PreorderStack(f.File, nil, func(n ast.Node, above []ast.Node) bool {
+			s := site{f, append(slices.Clone(above), n)}
+			for _, op := range operators {
+				if len(above) == 0 || s.outermostFunction() == nil {
+					break
+				}
+				for _, c := range slices.Concat(op.propose(s)...) {
+					if quick := f.checkerFor(s.outermostFunction())(c); quick != f.checkPackageWith(c) {
+						t.Errorf("%s: %q is taken for %d", positions.Position(c.from), c.with, quick)
+					} else if quick == invalid {
+						refused++
+					}
+				}
+			}
+			return true
+		})
+	}
+	if refused == 0 {
+		t.Error("no change was refused")
+	}
+}
+
 // Go's own packages have more kinds of code than a table would: labels, gotos, generics, type switches and the rest.
 func TestSwitchedSourceCompiles(t *testing.T) {
 	for _, path := range []string{"text/template/parse", "regexp/syntax", "slices", "encoding/csv"} {
-		listed, err := build.Import(path, "", 0)
-		if err != nil {
-			t.Fatal(err)
-		}
-		var names []string
-		for _, name := range listed.GoFiles {
-			names = append(names, filepath.Join(listed.Dir, name))
-		}
-		p, err := Load(positions, config, path, names)
-		if err != nil {
-			t.Fatal(err)
-		}
-		shim, _ := parser.ParseFile(positions, "shim", "package "+listed.Name+"; var diffcatchActive uint32; var diffcatchHit func(uint64) int", 0)
+		p, names := loadStandard(t, path)
+		shim, _ := parser.ParseFile(positions, "shim", "package "+p.types.Name()+"; var diffcatchActive uint32; var diffcatchHit func(uint64) int", 0)
 		files, found, switched := []*ast.File{shim}, 0, 0
 		for _, name := range names {
 			source, _ := os.ReadFile(name)

@@ -12,14 +12,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/await"
 	"github.com/diffcatch/diffcatch/internal/lang/command"
 	"github.com/diffcatch/diffcatch/internal/lang/isolated"
-	"github.com/diffcatch/diffcatch/internal/lang/javascript/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/probe"
-	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
 
@@ -96,9 +93,12 @@ func (d *driver) warmHost(ctx context.Context, s *suite) (*host, error) {
 }
 
 func (d *driver) List(ctx context.Context, files []string) (tests []lang.Test, _ error) {
-	taken := map[string]bool{}
-	wanted := func(file string) bool { return !taken[file] && (files == nil || slices.Contains(files, file)) }
+	// takenBy maps a file to the first suite that has it.
+	takenBy := map[string]*suite{}
 	for i, s := range d.suites {
+		wanted := func(file string) bool {
+			return (takenBy[file] == nil || takenBy[file].Dir == s.Dir) && (files == nil || slices.Contains(files, file))
+		}
 		if !slices.ContainsFunc(s.Files, wanted) && (i > 0 || files != nil) {
 			continue
 		}
@@ -127,8 +127,11 @@ func (d *driver) List(ctx context.Context, files []string) (tests []lang.Test, _
 			if slices.ContainsFunc(listed, func(other listedFile) bool { return other.Path == file.Path && other != file }) {
 				name += " [" + cmp.Or(file.Name, strconv.Itoa(file.Project+1)) + "]"
 			}
+			if takenBy[file.Path] = cmp.Or(takenBy[file.Path], s); takenBy[file.Path] != s {
+				name += " [" + s.Command.String() + "]"
+			}
 			t := lang.Test{Key: name, Group: name, Name: name, File: file.Path}
-			tests, taken[file.Path] = append(tests, d.register(&group{test: t, suite: s, project: file.Project})), true
+			tests = append(tests, d.register(&group{test: t, suite: s, project: file.Project}))
 		}
 	}
 	return tests, nil
@@ -159,48 +162,6 @@ func (d *driver) Run(ctx context.Context, r *isolated.Run) (summary isolated.Sum
 		return err
 	})
 	return summary, err
-}
-
-// Compiles also asks ts-jest, where that would refuse the file for its types.
-func (d *driver) Compiles(ctx context.Context, m *mutant.Mutant) (valid bool, err error) {
-	content := d.targets.With(m)
-	if mutate.SyntaxError(m.Path, content[m.Path]) != nil && !d.unsound[m.Path]() {
-		return false, nil
-	}
-	valid = true
-	for _, s := range d.suites {
-		if s.Framework != Jest || !mutate.IsTypeScript(m.Path) || !change.Within(m.Path, s.Dir) || !valid || err != nil {
-			continue
-		}
-		err = d.at(s, func(d *driver) error {
-			h, err := d.warmHost(ctx, s)
-			if err == nil && h != nil && h.listed.ChecksTypes {
-				valid, err = d.typesHold(ctx, h, m.Path, content)
-			}
-			if err == nil && !valid { // It may be a file that no test loads, and that fails as it is.
-				valid, err = d.typesHold(ctx, h, m.Path, d.targets.Plain())
-				valid = !valid
-			}
-			return err
-		})
-	}
-	return valid, err
-}
-
-func (d *driver) typesHold(ctx context.Context, h *host, path string, content lang.Sources) (bool, error) {
-	if _, err := d.lay(h, content); err != nil {
-		return false, err
-	}
-	h.send(request{Check: filepath.Join(d.box.Repo, path)})
-	answer, err := await.Next(ctx, h.events, h.PID, 0, nil)
-	if err != nil {
-		d.stop(h)
-	}
-	return answer.Failure == "", ctx.Err()
-}
-
-func (d *driver) SyntaxError(_ context.Context, path string, source []byte) (*lang.Fault, error) {
-	return mutate.SyntaxError(path, source), nil
 }
 
 func (d *driver) commandFor(s *suite) *command.Driver {

@@ -110,7 +110,7 @@ func (d *driver) start(ctx context.Context, h *host, limit time.Duration) error 
 func (d *driver) installShim(s *suite, address string) (folder string, _ error) {
 	d.box.Exempt(filepath.Join(s.Dir, change.StateFolder))
 	d.box.Exempt(filepath.Join(s.Dir, "node_modules"))
-	folder = filepath.Join(d.box.Repo, s.Dir, change.StateFolder, "node_modules", "diffcatch")
+	folder = filepath.Join(d.box.Repo, s.Dir, change.StateFolder, strconv.Itoa(slices.Index(d.suites, s)), "node_modules", "diffcatch")
 	told := settings{
 		Address: address, Sheet: d.sheet.Name(), Slots: len(d.slots), Original: d.project.Snapshot.Root, Copy: d.box.Repo, Temp: d.box.Temp,
 		Targets: d.inCopy(d.targets.Paths()), Args: append([]string{}, s.Args...),

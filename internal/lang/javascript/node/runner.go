@@ -39,6 +39,8 @@ type Suite struct {
 	// Command is the public command. Node holds options for node itself, and Args those for the framework.
 	Command    command.Command
 	Node, Args []string
+	// Build is the part of Command, if any, that comes before the tests and may refuse a mutant.
+	Build command.Command
 	// Files lists the files that look like its tests.
 	Files []string
 }
@@ -69,7 +71,7 @@ type runner struct {
 	unsound map[string]func() bool
 }
 
-// NewRunner instruments targets. A test file is run by the first of suites that has it.
+// NewRunner instruments targets. A test file is run by the suites of the first folder that has it.
 func NewRunner(project lang.Project, suites []Suite, targets lang.Targets) lang.Runner {
 	r := &runner{project: project, targets: targets, slots: make(probe.Table, 2*len(targets)), unsound: map[string]func() bool{}}
 	for _, s := range suites {
