@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	slowFile = time.Second
+	// slowTests is the time of a file's tests beyond which it is not worth trying them in a used worker first.
+	slowTests = time.Second
 	// mostHostMemory is where a host that runs the files itself is replaced, since each run leaks some.
 	mostHostMemory = 1 << 30
 	// startPatience is added to the limit for a host that has a mutant in its configuration or set-up.
@@ -35,6 +36,8 @@ type execution struct {
 	group   *group
 	content lang.Sources
 	summary isolated.Summary
+	// testing is the time of the tests that have ended.
+	testing time.Duration
 }
 
 // run takes a used worker where it can. What that shows stands only if nothing left in it can be the cause.
@@ -128,10 +131,9 @@ func (x *execution) attempt(ctx context.Context, origin, worker string) (h *host
 	}
 	h.TakeOutput()
 	h.send(r)
-	began := time.Now()
 	finished, err = x.follow(ctx, h)
 	if x.Mutant == nil && x.Tests == nil {
-		x.group.slow.Store(time.Since(began) > slowFile)
+		x.group.slow.Store(x.testing > slowTests)
 	}
 	x.summary.Contact, x.summary.OutOfMemory = x.box.TakeContact(), h.HitMemoryCap()
 	if errors.Is(err, await.ErrExited) {
@@ -197,6 +199,7 @@ func (x *execution) follow(ctx context.Context, h *host) (event, error) {
 			x.Started(t)
 		case "ended":
 			took := time.Duration(e.Milliseconds * float64(time.Millisecond))
+			x.testing += took
 			x.Ended(lang.Observation{Test: t, Result: results[e.Result], Duration: took, Reach: x.slots.Reach(e.Marks), Message: x.readable(e.Message)})
 		case "finished":
 			return e, nil
