@@ -7,6 +7,7 @@ import os
 import shutil
 import stat
 import tempfile
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +24,7 @@ _MOST_NATIVE_CALLS = 1_000_000
 
 def run(suite: Suite, census: Census | None, command: Message) -> str:
     """Run the tests and digest the state that they leave. Exit instead of having any effect outside this process."""
-    _forget_temporary_names()
+    _forget_own_identity()
     earlier_paths = len(effects.made_up_paths)
     own_folder = Path(tempfile.mkdtemp(dir=settings.PRIVATE))
     named_files = _unshare_open_files(own_folder, _capture_files(suite))
@@ -51,13 +52,14 @@ def run(suite: Suite, census: Census | None, command: Message) -> str:
     if not watch.clear or left_files or written or not forking.is_safe():
         return ""
     del effects.made_up_paths[earlier_paths:]
-    _forget_temporary_names()
+    _forget_own_identity()
     return census.digest(own_folder.name)
 
 
-def _forget_temporary_names() -> None:
-    """Each process seeds its own generator of names, which is no state that a test could depend on."""
+def _forget_own_identity() -> None:
+    """Each process has its own thread id and generator of names, which are no state that a test could depend on."""
     vars(tempfile).update(_name_sequence=None)
+    vars(threading.main_thread()).update(_native_id=os.getppid())
 
 
 def _capture_files(suite: Suite) -> set[int]:

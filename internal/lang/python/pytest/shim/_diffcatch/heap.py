@@ -97,6 +97,8 @@ def _payload(found: Any) -> object:
     try:
         if name in _SHOWN_BY_REPR:
             return base.__repr__(found)
+        if name in ("lock", "RLock"):  # A fork makes some anew, wherever there is room.
+            return base.__repr__(found).partition(" at 0x")[0]
         if name == "Pattern":
             return found.pattern, found.flags
         if name in ("generator", "coroutine"):
