@@ -30,13 +30,13 @@ func (Language) Markers() []string { return []string{manifestName} }
 func (Language) Root(snapshot change.Snapshot, scope, file string) string {
 	tested, nearest := "", ""
 	for _, folder := range change.Upwards(path.Dir(file), scope) {
-		m, ok := readManifest(snapshot, folder)
-		if m.isWorkspace {
+		switch m, ok := readManifest(snapshot, folder); {
+		case m.isWorkspace:
 			return folder
-		} else if len(m.suitesOrGuess()) > 0 && tested == "" {
-			tested = folder
-		} else if ok && nearest == "" {
-			nearest = folder
+		case len(m.suitesOrGuess()) > 0:
+			tested = cmp.Or(tested, folder)
+		case ok:
+			nearest = cmp.Or(nearest, folder)
 		}
 	}
 	return cmp.Or(tested, nearest, scope)
