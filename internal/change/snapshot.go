@@ -22,6 +22,8 @@ type Snapshot struct {
 	// Extras holds the files and whole folders that tests may need but that are no part of a change:
 	// what git ignores, nested repositories, and installed packages that nobody told git to ignore.
 	Extras []string
+	// StandIns maps each file that an edit has touched to the place on disk of its content, or to "" if it is gone.
+	StandIns map[string]string
 
 	untracked  []string
 	submodules map[string]Snapshot
@@ -111,7 +113,7 @@ func (s *Snapshot) addSubmodule(ctx context.Context, folder string) error {
 // HasAny reports whether a folder holds a file with one of the names.
 func (s Snapshot) HasAny(folder string, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
-		_, err := os.Stat(filepath.Join(s.Root, folder, name))
+		_, err := os.Stat(s.Where(filepath.Join(folder, name)))
 		return err == nil
 	})
 }
@@ -127,7 +129,7 @@ func Upwards(folder, top string) []string {
 
 // Read returns the content of a regular file, and os.ErrNotExist for anything else, links included.
 func (s Snapshot) Read(name string) ([]byte, error) {
-	file := filepath.Join(s.Root, name)
+	file := s.Where(name)
 	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
 		return nil, os.ErrNotExist
 	}

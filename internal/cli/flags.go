@@ -27,6 +27,8 @@ type scoreFlags struct {
 	trace      bool
 	allowWrite []string
 	memory     string
+	network    networkFlags
+	suggest    suggestFlags
 }
 
 func newScoreFlags(cmd *cobra.Command) *scoreFlags {
@@ -37,12 +39,14 @@ func newScoreFlags(cmd *cobra.Command) *scoreFlags {
 	f.StringVar(&f.given.TestCommand, "test-command", "", "the `command` that runs the tests (default: the project's pytest, go test, Vitest or Jest)")
 	f.StringVar(&f.given.Pytest, "pytest", "", "the `command` that runs pytest (default: found in the project's environment)")
 	f.Float64Var(&f.minScore, "min-score", 0, "exit 1 if the score is below this `percent`")
+	f.suggest.declare(f.FlagSet)
 	f.IntVar(&f.given.MaxMutants, "max-mutants", 0, "judge a sample of `n` mutants, spread over the change")
 	f.DurationVar(&f.given.Budget, "budget", 0, "stop after this long, such as 90s or 5m, and report what is known")
 	f.IntVarP(&f.given.Jobs, "jobs", "j", 0, "run `n` workers (default: one a core)")
 	f.BoolVar(&f.given.IgnoreFailing, "ignore-failing", false, "go on without the tests that already fail")
 	f.BoolVar(&f.noSelect, "no-select", false, "take no shortcut: run the whole suite for each mutant, in a fresh process")
 	f.StringArrayVar(&f.allowWrite, "allow-write", nil, "also let the tests write to this `folder` (repeatable)")
+	f.network.declare(f.FlagSet)
 	f.StringVar(&f.memory, "memory", "", "cap each worker's memory at this `size`, such as 8GiB")
 	f.BoolVar(&f.noSandbox, "no-sandbox", false, "let the tests, and so the mutants, write anywhere")
 	f.BoolVar(&f.trace, "trace", false, "log each run of tests, to see where the time goes")
@@ -102,5 +106,6 @@ func (f *scoreFlags) policy(jobs int) (sandbox.Policy, error) {
 		}
 		policy.AllowWrite = append(policy.AllowWrite, absolute)
 	}
-	return policy, nil
+	err := f.network.apply(&policy)
+	return policy, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/report"
+	"github.com/diffcatch/diffcatch/internal/sandbox"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
 
@@ -60,7 +61,14 @@ func (a *App) score(ctx context.Context, flags *scoreFlags, args []string) error
 	if settings.MaxMutants > 0 {
 		score.Sample(plans, settings.MaxMutants)
 	}
-	result, failure := a.judge(ctx, plans, flags, settings, started)
+	policy, err := flags.policy(settings.Jobs)
+	if err != nil {
+		return err
+	}
+	if err := flags.suggest.models.addConcerns(ctx, plans); err != nil {
+		return err
+	}
+	result, failure := a.judge(ctx, plans, flags, settings, policy, started)
 	if result == nil {
 		return failure
 	}
@@ -75,17 +83,14 @@ func (a *App) score(ctx context.Context, flags *scoreFlags, args []string) error
 	if len(s.files) == 0 {
 		r.Hint = nothingToJudge(ctx, s, flags)
 	}
+	failure = cmp.Or(failure, a.suggest(ctx, &flags.suggest, scored{plans, result, settings, policy}, r))
 	if err := a.publish(r, s.snapshot.Root); err != nil || failure != nil || settings.MinScore == nil {
 		return cmp.Or(err, failure)
 	}
 	return gate(r, settings)
 }
 
-func (a *App) judge(ctx context.Context, plans []*score.Plan, flags *scoreFlags, settings config.Settings, started time.Time) (*score.Result, error) {
-	policy, err := flags.policy(settings.Jobs)
-	if err != nil {
-		return nil, err
-	}
+func (a *App) judge(ctx context.Context, plans []*score.Plan, flags *scoreFlags, settings config.Settings, policy sandbox.Policy, started time.Time) (*score.Result, error) {
 	if settings.Budget > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadline(ctx, started.Add(settings.Budget))

@@ -32,8 +32,8 @@ type Report struct {
 	Mutants   []Mutant   `json:"mutants"`
 	Unjudged  []lang.Gap `json:"unjudged"`
 
-	// Keys of the contract for which a score run has nothing to say.
-	Integrity  []struct{} `json:"integrity"`
+	TestChanges
+	ModelUse
 	Suggestion *struct{}  `json:"suggestion"`
 	Suggested  []struct{} `json:"suggested"`
 	Catches    []struct{} `json:"catches"`
@@ -96,7 +96,7 @@ func New(result *score.Result, took time.Duration, stopped string) *Report {
 	r := &Report{
 		SchemaVersion: SchemaVersion, Found: result.Found, Seconds: math.Round(took.Seconds()*100) / 100,
 		Survivors: []Survivor{}, Mutants: []Mutant{}, Unjudged: append([]lang.Gap{}, result.Gaps...),
-		Integrity: []struct{}{}, Suggested: []struct{}{}, Catches: []struct{}{},
+		TestChanges: noTestChanges(), Suggested: []struct{}{}, Catches: []struct{}{},
 		Baseline: result.Baseline, ExcusedTests: append([]score.Excused{}, result.Excused...), Sources: map[string][]byte{},
 	}
 	for _, v := range result.Verdicts {
@@ -114,10 +114,14 @@ func New(result *score.Result, took time.Duration, stopped string) *Report {
 }
 
 func (r *Report) add(v score.Verdict, stopped string) {
+	names := []string{}
+	for _, t := range v.ReachedBy[:min(len(v.ReachedBy), mostTestNames)] {
+		names = append(names, t.Name)
+	}
 	r.Mutants = append(r.Mutants, Mutant{
 		ID: v.ID, Path: v.Path, Line: v.Line, Start: v.Start, End: v.End, Original: v.Original, Replacement: v.Replacement,
 		Operator: v.Operator, Symbol: v.Symbol, Status: v.Status, Evidence: v.Evidence, Provisional: v.Provisional,
-		KilledBy: v.KilledBy, Tests: append([]string{}, v.ReachedBy[:min(len(v.ReachedBy), mostTestNames)]...), ReachedBy: len(v.ReachedBy),
+		KilledBy: v.KilledBy, Tests: names, ReachedBy: len(v.ReachedBy),
 	})
 	switch v.Status {
 	case score.Pending:

@@ -22,9 +22,11 @@ func (r *Report) Print(s Screen) {
 	r.printSurvivors(s, "Bugs that your tests would miss", r.With(score.Survived))
 	r.printSurvivors(s, "Missed so far, but not confirmed", slices.DeleteFunc(r.With(score.Pending), func(m Mutant) bool { return !m.Provisional }))
 	r.printUnreached(s)
+	r.printTestChanges(s)
 	r.printExcused(s)
 	r.printUnjudged(s)
 	r.printScore(s)
+	r.printModelUse(s)
 }
 
 // runs cuts a list wherever the key changes.

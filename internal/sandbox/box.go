@@ -12,6 +12,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/diffcatch/diffcatch/internal/change"
 )
 
 // Box is one worker's copy of the repository, with its own temp folder.
@@ -23,8 +25,9 @@ type Box struct {
 	// Pristine is the box as it was made.
 	Pristine *Checkpoint
 
-	scratch *Scratch
-	dir     string
+	scratch  *Scratch
+	snapshot change.Snapshot
+	dir      string
 	// tree holds Repo and Temp. The names in a Checkpoint count from it.
 	tree    string
 	watcher *watcher
@@ -42,8 +45,11 @@ type Box struct {
 	idle     []*supervisor
 }
 
-// NewBox makes a copy.
-func (s *Scratch) NewBox() (*Box, error) {
+// NewBox makes a copy of the snapshot that the folder was opened for.
+func (s *Scratch) NewBox() (*Box, error) { return s.NewBoxOf(s.snapshot) }
+
+// NewBoxOf makes a copy of a snapshot that Edited has returned.
+func (s *Scratch) NewBoxOf(snapshot change.Snapshot) (*Box, error) {
 	dir := filepath.Join(s.dir, strconv.Itoa(int(s.boxes.Add(1))))
 	tree := filepath.Join(dir, "tree")
 	sum := sha256.Sum256([]byte(dir))
@@ -51,7 +57,7 @@ func (s *Scratch) NewBox() (*Box, error) {
 		Name: fmt.Sprintf("dc%x", sum[:3]), Private: filepath.Join(dir, "own"),
 		// The copy keeps the repository's name, which some projects import it by.
 		Repo: filepath.Join(tree, "repo", filepath.Base(s.snapshot.Root)), Temp: filepath.Join(tree, "tmp"),
-		Pristine: &Checkpoint{map[string]entry{}}, exempt: map[string]bool{}, scratch: s, dir: dir, tree: tree,
+		Pristine: &Checkpoint{map[string]entry{}}, exempt: map[string]bool{}, scratch: s, snapshot: snapshot, dir: dir, tree: tree,
 	}
 	err := errors.Join(os.MkdirAll(b.Private, 0o700), os.Mkdir(tree, 0o700))
 	if err == nil {
@@ -84,7 +90,7 @@ const (
 )
 
 func (b *Box) fill() error {
-	snapshot := b.scratch.snapshot
+	snapshot := b.snapshot
 	plan := b.Pristine.entries
 	add := func(name string, e entry) {
 		name = filepath.Join(b.Repo[len(b.tree)+1:], name)
@@ -134,9 +140,9 @@ var buildFolders = []string{"dist", "build", "lib", "out"}
 var toolCaches = []string{".pytest_cache", ".mypy_cache", ".ruff_cache", ".testmondata"}
 
 func (b *Box) describeOriginal(name string) (entry, bool) {
-	root := b.scratch.snapshot.Root
+	root := b.snapshot.Root
 	path := filepath.Join(root, name)
-	e, err := describe(path)
+	e, err := describe(b.snapshot.Where(name))
 	if e.mode == fs.ModeSymlink {
 		target := e.origin
 		if !filepath.IsAbs(target) {
@@ -153,7 +159,7 @@ func (b *Box) describeOriginal(name string) (entry, bool) {
 
 // describeExtra lists an ignored file or folder, unless it is past the bounds or is an installed environment.
 func (b *Box) describeExtra(name string, mostEntries int, mostBytes int64) (entries map[string]entry, size int64, small bool) {
-	root := b.scratch.snapshot.Root
+	root := b.snapshot.Root
 	for _, sign := range []string{"pyvenv.cfg", "conda-meta"} {
 		if _, err := os.Stat(filepath.Join(root, name, sign)); err == nil {
 			return nil, 0, false

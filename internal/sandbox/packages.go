@@ -16,7 +16,7 @@ var packageCaches = []string{".cache", ".vite", ".vite-temp", ".vitest", ".vites
 // linkPackages describes a node_modules folder with a link for each package. A link to the whole would make a
 // workspace's packages, which are links themselves, lead back to the working tree.
 func (b *Box) linkPackages(folder string, add func(name string, e entry)) {
-	root := b.scratch.snapshot.Root
+	root := b.snapshot.Root
 	add(folder, entry{mode: fs.ModeDir | 0o755})
 	found, _ := os.ReadDir(filepath.Join(root, folder))
 	for _, item := range found {

@@ -56,6 +56,15 @@ func Open(snapshot change.Snapshot, policy Policy) (*Scratch, error) {
 	return s, nil
 }
 
+// Edited returns the snapshot as it would be after edits. It can be used until the folder is closed.
+func (s *Scratch) Edited(edits change.Edits) (change.Snapshot, error) {
+	folder, err := os.MkdirTemp(s.dir, "edits")
+	if err != nil {
+		return s.snapshot, err
+	}
+	return s.snapshot.With(edits, folder)
+}
+
 // Close removes the folder. Every process in it must have been stopped.
 func (s *Scratch) Close() error {
 	err := removeTree(s.dir)

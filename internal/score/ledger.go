@@ -237,7 +237,7 @@ func (l *ledger) result() *Result {
 			s.KilledBy = s.killer.Name
 		}
 		for _, t := range s.executedBy {
-			s.ReachedBy = append(s.ReachedBy, t.Name)
+			s.ReachedBy = append(s.ReachedBy, t.Test)
 		}
 	}
 	ran := l.suite

@@ -32,6 +32,7 @@ type Selection struct {
 // Plan is all that can be known about a change without running anything.
 type Plan struct {
 	Project  lang.Project
+	Language lang.Language
 	Codebase lang.Codebase
 	// Mutants is in source order, and includes those that a filter left out.
 	Mutants []mutant.Mutant
@@ -43,12 +44,11 @@ type Plan struct {
 
 	changedTests []change.File
 	extensions   []string
-	language     lang.Language
 }
 
 // NewPlan finds the mutants in the changed files of a project. With no language, it only says why they are passed over.
 func NewPlan(ctx context.Context, language lang.Language, project lang.Project, changed []change.File, selection Selection) (*Plan, error) {
-	p := &Plan{Project: project, Sources: map[string][]byte{}, language: language}
+	p := &Plan{Project: project, Sources: map[string][]byte{}, Language: language}
 	if language != nil {
 		p.Codebase, p.extensions = language.Open(project), language.Extensions()
 	}

@@ -69,7 +69,7 @@ func PassOverUntested(plans []*Plan) {
 // hasTests does not count those of another project in a folder further down.
 func (p *Plan) hasTests() bool {
 	return p.Project.Command != "" || slices.ContainsFunc(p.testFiles(), func(file string) bool {
-		return p.Project.Pytest != "" || p.language.Root(p.Project.Snapshot, p.Project.Root, file) == p.Project.Root
+		return p.Project.Pytest != "" || p.Language.Root(p.Project.Snapshot, p.Project.Root, file) == p.Project.Root
 	})
 }
 

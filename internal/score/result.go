@@ -47,8 +47,8 @@ type Verdict struct {
 	// Provisional is set on a pending mutant that has survived the tests tried so far.
 	Provisional bool
 	KilledBy    string
-	// ReachedBy names the tests that were seen to run the mutated code.
-	ReachedBy []string
+	// ReachedBy has the tests that were seen to run the mutated code.
+	ReachedBy []lang.Test
 	Route     Route
 }
 

@@ -31,7 +31,7 @@ func (c *codebase) open(ctx context.Context, folder string) (*toolchain.Module, 
 		folder = c.project.Root
 	}
 	once, _ := c.modules.LoadOrStore(folder, sync.OnceValues(func() (*toolchain.Module, error) {
-		return toolchain.Open(ctx, c.invocation, c.project.Snapshot.Root, folder)
+		return toolchain.Open(ctx, c.invocation, c.project.Snapshot, folder)
 	}))
 	return once.(func() (*toolchain.Module, error))()
 }

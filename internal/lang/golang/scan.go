@@ -83,7 +83,7 @@ func check(ctx context.Context, m *toolchain.Module, packages []*toolchain.Packa
 		if p.Module != nil && p.Module.GoVersion != "" {
 			config.GoVersion = "go" + p.Module.GoVersion
 		}
-		if into[p], err = mutate.Load(positions, config, p.ImportPath, p.Files()); err != nil {
+		if into[p], err = mutate.Load(positions, config, p.ImportPath, p.Files(), m.Read); err != nil {
 			return err
 		}
 		if into[p].Sound {

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -111,7 +110,7 @@ var compilerFault = regexp.MustCompile(`(?m)^\S*\.(go|c|h|s):\d+|\[(setup|build)
 
 // build runs the go command on a package, with sources in place of the files under root. It returns the compiler's fault.
 func (d *driver) build(ctx context.Context, m *toolchain.Module, p *toolchain.Package, root, folder string, sources lang.Sources, env, args []string) (string, error) {
-	overlay, err := writeOverlay(folder, root, sources)
+	overlay, err := writeOverlay(folder, root, m.Overlay, sources)
 	if err != nil {
 		return "", err
 	}
@@ -133,11 +132,11 @@ func (d *driver) build(ctx context.Context, m *toolchain.Module, p *toolchain.Pa
 	return "", problem.New(sandbox.WithHint("Make `go test` work for that package.", output), "%s could not be built", p.ImportPath).With(output)
 }
 
-func writeOverlay(folder, root string, sources lang.Sources) (path string, err error) {
-	replaced := map[string]string{}
+func writeOverlay(folder, root string, edited map[string]string, sources lang.Sources) (path string, err error) {
+	replaced := maps.Clone(edited)
 	for name, source := range sources {
 		// The compiler's messages and cgo go by the name of the file that stands in.
-		standIn := filepath.Join(folder, strconv.Itoa(len(replaced)), filepath.Base(name))
+		standIn := filepath.Join(folder, filepath.Dir(name), filepath.Base(name))
 		replaced[filepath.Join(root, name)] = standIn
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(standIn), 0o700), os.WriteFile(standIn, source, 0o600))
 	}

@@ -6,7 +6,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -83,7 +82,7 @@ var testName = regexp.MustCompile(`^(Test|Example|Fuzz)($|\P{Ll})`)
 func (s *Suite) read(g *group) contents {
 	c := contents{rows: map[string]int{}, announced: lang.Sources{}}
 	for _, path := range g.TestFiles() {
-		source, _ := os.ReadFile(path)
+		source, _ := g.module.Read(path)
 		positions, name := token.NewFileSet(), s.relative(path)
 		file, err := parser.ParseFile(positions, path, source, parser.SkipObjectResolution)
 		if err != nil {
@@ -128,7 +127,7 @@ func (s *Suite) asksForPath(g *group) bool {
 		}
 	}
 	return slices.ContainsFunc(paths, func(path string) bool {
-		source, _ := os.ReadFile(path)
+		source, _ := g.module.Read(path)
 		return bytes.Contains(source, []byte("runtime.Caller(0)"))
 	})
 }

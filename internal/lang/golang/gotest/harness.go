@@ -32,7 +32,7 @@ func (h harness) Prepare(r *isolated.Run, c *sandbox.Command) (_ lang.Sources, e
 	flags, rows := h.modules[0].GOFLAGS+" -vet=off -count=1", 0
 	if c.Caches = h.caches; r.Probes {
 		sources := h.instrumentation(func(file mutate.Instrumented) []byte { return file.Probed })
-		overlay, err := writeOverlay(filepath.Join(h.box.Private, "probed"), h.box.Repo, sources)
+		overlay, err := writeOverlay(filepath.Join(h.box.Private, "probed"), h.box.Repo, map[string]string{}, sources)
 		if err != nil {
 			return nil, err
 		}

@@ -7,7 +7,6 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"os"
 	"slices"
 	"strings"
 )
@@ -35,13 +34,13 @@ type file struct {
 }
 
 // Load reads and checks the files of a package. The configuration says how to import, and for which Go.
-func Load(positions *token.FileSet, config types.Config, importPath string, names []string) (*Package, error) {
+func Load(positions *token.FileSet, config types.Config, importPath string, names []string, read func(string) ([]byte, error)) (*Package, error) {
 	p := &Package{positions: positions, config: config, Sound: true, edits: map[string]*edit{}, info: &types.Info{
 		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 	}}
 	p.config.FakeImportC, p.config.Error = true, func(error) {}
 	for _, name := range names {
-		source, err := os.ReadFile(name)
+		source, err := read(name)
 		if err != nil {
 			return nil, err
 		}

@@ -43,7 +43,7 @@ func scanFunction(t *testing.T, rest string) (mutants []mutant.Mutant, source []
 	if err := os.WriteFile(name, source, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	p, err := Load(positions, config, "p", []string{name})
+	p, err := Load(positions, config, "p", []string{name}, os.ReadFile)
 	if err != nil || !p.Sound {
 		t.Fatalf("%s does not compile: %v", rest, err)
 	}
@@ -134,7 +134,7 @@ func loadStandard(t *testing.T, path string) (p *Package, names []string) {
 	for _, name := range listed.GoFiles {
 		names = append(names, filepath.Join(listed.Dir, name))
 	}
-	if p, err = Load(positions, config, path, names); err != nil {
+	if p, err = Load(positions, config, path, names, os.ReadFile); err != nil {
 		t.Fatal(err)
 	}
 	return p, names

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -52,16 +53,19 @@ type Module struct {
 	Environment
 	// Dir is absolute, and so is Root, the repository's.
 	Dir, Root string
-	Packages  []*Package
+	// Overlay is the snapshot's.
+	Overlay  map[string]string
+	Packages []*Package
 	// Linked maps the import path of each package that has tests to those of all that goes into its test binary.
 	Linked map[string][]string
 }
 
 const packageFields = "-json=ImportPath,Name,Dir,ForTest,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,InvalidGoFiles,Imports,Deps,ImportMap,Module,Error"
 
-// Open lists the packages that an invocation would test in a folder, which counts from root.
-func Open(ctx context.Context, i Invocation, root, folder string) (*Module, error) {
-	m := &Module{Invocation: i, Root: root, Dir: filepath.Join(root, folder), Linked: map[string][]string{}}
+// Open lists the packages that an invocation would test in a folder, which counts from the snapshot's root.
+func Open(ctx context.Context, i Invocation, snapshot change.Snapshot, folder string) (*Module, error) {
+	root := snapshot.Root
+	m := &Module{Invocation: i, Overlay: snapshot.Overlay(), Root: root, Dir: filepath.Join(root, folder), Linked: map[string][]string{}}
 	if m.Invocation.Packages == nil {
 		m.Invocation.Packages = []string{"./..."}
 	}
@@ -140,7 +144,15 @@ func (m *Module) run(ctx context.Context, args ...string) ([]byte, error) {
 	return out, err
 }
 
-// guard is an overlay that changes nothing. The go command refuses to update a file that an overlay names.
+// Read returns the content that the go command sees at an absolute path.
+func (m *Module) Read(path string) ([]byte, error) {
+	if standIn, edited := m.Overlay[path]; edited {
+		path = standIn
+	}
+	return os.ReadFile(path)
+}
+
+// guard adds to the overlay files that stand for themselves. The go command refuses to update a file that an overlay names.
 func (m *Module) guard() []byte {
 	same := map[string]string{}
 	folder, _ := filepath.Rel(m.Root, m.Dir)
@@ -154,6 +166,7 @@ func (m *Module) guard() []byte {
 			}
 		}
 	}
+	maps.Copy(same, m.Overlay)
 	overlay, _ := json.Marshal(map[string]any{"Replace": same})
 	return overlay
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/diffcatch/diffcatch/internal/change"
 )
 
 func TestRecognize(t *testing.T) {
@@ -29,7 +31,7 @@ func module(t *testing.T, files map[string]string) (*Module, error) {
 			t.Fatal(path)
 		}
 	}
-	return Open(t.Context(), Invocation{Go: "go", Env: []string{"GOFLAGS=-mod=mod", "GOPROXY=off"}}, root, ".")
+	return Open(t.Context(), Invocation{Go: "go", Env: []string{"GOFLAGS=-mod=mod", "GOPROXY=off"}}, change.Snapshot{Repository: change.Repository{Root: root}}, ".")
 }
 
 func TestImportsCanComeFromSource(t *testing.T) {

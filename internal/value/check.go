@@ -1,0 +1,40 @@
+package value
+
+// The keys of what is seen of a Call or a Method. An argument that the call has changed has its index among the
+// probe's Items for a key. What is seen of a Scene has keys in the language's own notation.
+const (
+	// Result is what the call returned or raised. Several results are a List.
+	Result = "result"
+	// Receiver is a method's receiver, afterwards.
+	Receiver = "0"
+)
+
+// Aspect is what a check asks of a value.
+type Aspect int
+
+// The aspects. For an error, HasType asks for its type and Contains also for a part of its message.
+const (
+	// Equals is asked only of data, and of literals in the form of a call.
+	Equals Aspect = iota
+	// HasLength is asked of a List, a Map or a Record.
+	HasLength
+	HasType
+	// Contains and Lacks look for a Part of a text.
+	Contains
+	Lacks
+	// Exists asks only that the value can be had, and is not null.
+	Exists
+)
+
+// Check is one assertion on what came of a probe. It holds for Root.
+type Check struct {
+	// Root is one of the things seen, with its key.
+	Root *Value
+	// Path leads from there to the value in question. In a Map it leads to a value, which follows its key.
+	Path   []int
+	Aspect Aspect
+	Part   string
+}
+
+// Want is the value in question.
+func (c Check) Want() *Value { return c.Root.At(c.Path...) }
