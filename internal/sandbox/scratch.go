@@ -23,6 +23,8 @@ type Policy struct {
 	AllowWrite []string
 	// Memory caps the resident bytes of one process tree.
 	Memory int64
+
+	guarded bool
 }
 
 // Scratch is one run's folder of copies. It is removed even if diffcatch is killed.
