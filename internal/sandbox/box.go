@@ -24,6 +24,8 @@ type Box struct {
 	Repo, Temp, Private string
 	// Pristine is the box as it was made.
 	Pristine *Checkpoint
+	// Variant, if above 0, gives commands a hash seed of its own, and a time zone with another date.
+	Variant int
 
 	scratch  *Scratch
 	snapshot change.Snapshot

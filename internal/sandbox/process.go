@@ -127,8 +127,15 @@ func (p *Process) follow(b *Box, n notice, output *os.File, reader io.Writer) {
 }
 
 func (b *Box) environment(c Command) []string {
-	env := change.Environ()
-	for _, entry := range append([]string{"TMPDIR=" + b.Temp, "PWD=" + c.Dir}, c.Env...) {
+	env := setVariables(change.Environ(), append([]string{"TMPDIR=" + b.Temp, "PWD=" + c.Dir}, c.Env...)...)
+	if b.Variant > 0 {
+		env = vary(env, b.Variant, time.Now())
+	}
+	return env
+}
+
+func setVariables(env []string, entries ...string) []string {
+	for _, entry := range entries {
 		name, _, sets := strings.Cut(entry, "=")
 		env = slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, name+"=") })
 		if sets {

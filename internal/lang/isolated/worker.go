@@ -91,6 +91,9 @@ func (w *worker) Survey(ctx context.Context, s lang.Survey) (found lang.Surveyed
 			found.Abnormal = "a test stalled"
 		} else if err != nil {
 			return found, err
+		} else if r.Tests != nil && summary.Failure != "" {
+			// A part of a group has no observation of the group's own to tell it.
+			found.Abnormal = summary.Failure
 		}
 	}
 	return found, err

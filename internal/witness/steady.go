@@ -1,0 +1,164 @@
+package witness
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/score"
+)
+
+// A test passes steadily if it does so in its file's order, alone, and in other copies. No mutant has a part in that.
+
+const (
+	failsNow       = "fails on the current code"
+	failsAlone     = "fails when it runs alone"
+	failsElsewhere = "fails in another copy, with another hash seed and time zone, so it pins an order, a path, the clock or chance"
+	failsAtTimes   = "fails now and then on the current code"
+
+	// The tests run in one other copy, and in up to mostVariants while that is within the allowance.
+	mostVariants      = 5
+	variantsAllowance = 1500 * time.Millisecond
+)
+
+// note takes in what a survey saw of an entry, and rejects it for the given reason if a row failed.
+func (r *round) note(e *entry, seen []lang.Observation, reason string) (rows int) {
+	var read []string
+	var failure, skip *lang.Observation
+	for _, o := range seen {
+		if !slices.ContainsFunc(e.rows, func(row lang.Test) bool { return row.Key == o.Test.Key }) {
+			continue
+		}
+		rows, read = rows+1, append(read, o.Reach.Read...)
+		switch o.Result {
+		case lang.Passed:
+			e.passed = true
+		case lang.Skipped:
+			skip = &o
+		case lang.Failed:
+			failure = cmp.Or(failure, &o)
+		}
+	}
+	// Probes are in the text that it reads, so its failure would say little. Some runners cannot tell who of several has read.
+	if failure != nil || rows == len(seen) {
+		r.rejectReader(e, read)
+	}
+	if failure != nil && failure.Test.Name != e.Name {
+		e.reject(reason, strings.TrimPrefix(failure.Test.Name, e.Name)+" "+failure.Message)
+	} else if failure != nil {
+		e.reject(reason, failure.Message)
+	} else if skip != nil && !e.passed {
+		e.reject(Skipped, skip.Message)
+	}
+	return rows
+}
+
+func (r *round) noteInOrder(f *file, seen []lang.Observation) {
+	for _, e := range f.entries {
+		r.rejectReader(e, f.reach.Read)
+		r.note(e, seen, failsNow)
+	}
+	// An old test is not run alone, and may have a value from one before it.
+	var reach lang.Reach
+	for _, o := range seen {
+		if !o.Test.IsGroup() && o.Test.File == f.Target {
+			if reach.Add(o.Reach); f.entryOf(o.Test).old {
+				f.entryOf(o.Test).reach = reach
+			}
+		}
+	}
+}
+
+// standing lists the entries that are not rejected, in order.
+func (r *round) standing() (entries []*entry) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, f := range r.files {
+		entries = append(entries, slices.DeleteFunc(slices.Clone(f.entries), func(e *entry) bool { return e.Rejected != "" })...)
+	}
+	return entries
+}
+
+// runAlone also learns which mutants each new test could notice.
+func (r *round) runAlone(ctx context.Context) error {
+	entries := slices.DeleteFunc(r.standing(), func(e *entry) bool { return e.old })
+	return r.bench.Each(ctx, len(entries), func(ctx context.Context, h score.Hand, i int) error {
+		e := entries[i]
+		seen, found, err := h.Survey(ctx, lang.Survey{Tests: e.rows, Patience: patience})
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		reason := failsNow
+		if e.passed {
+			reason = failsAlone
+		}
+		if rows := r.note(e, seen, reason); found.Abnormal != "" {
+			e.reject(reason, found.Abnormal)
+		} else if rows == 0 {
+			e.reject(Skipped, "the test command leaves it out")
+		}
+		for _, o := range seen {
+			e.reach.Add(o.Reach)
+		}
+		e.executes = append([]string{}, e.reach.Executed...)
+		e.reach.Add(found.Outside)
+		return err
+	})
+}
+
+// whileVarying takes some steps, and meanwhile runs the tests in other copies.
+func (r *round) whileVarying(ctx context.Context, steps ...func(context.Context) error) error {
+	work, ctx := errgroup.WithContext(ctx)
+	work.SetLimit(max(1, r.Jobs))
+	work.Go(func() error {
+		for _, step := range steps {
+			if err := step(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	work.Go(func() error {
+		for variant, started := 1, time.Now(); variant <= mostVariants; variant++ {
+			if err := r.runElsewhere(ctx, variant); err != nil || time.Since(started)*time.Duration(variant+1) > variantsAllowance*time.Duration(variant) {
+				return err
+			}
+		}
+		return nil
+	})
+	return work.Wait()
+}
+
+func (r *round) runElsewhere(ctx context.Context, variant int) error {
+	entries := r.standing()
+	var rows []lang.Test
+	r.mu.Lock()
+	// One that has not been seen to pass may stall or end the process.
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return !e.passed })
+	r.mu.Unlock()
+	for _, e := range entries {
+		rows = append(rows, e.rows...)
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	return r.bench.Elsewhere(ctx, variant, func(ctx context.Context, h score.Hand) error {
+		seen, found, err := h.Survey(ctx, lang.Survey{Tests: rows, Fresh: true, Patience: patience})
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		for _, e := range entries {
+			// The process may have ended in the first test that it did not report on.
+			if r.note(e, seen, failsElsewhere) == 0 {
+				e.reject(failsElsewhere, found.Abnormal)
+				if found.Abnormal != "" {
+					break
+				}
+			}
+		}
+		return err
+	})
+}

@@ -1,0 +1,79 @@
+package witness
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// text is a file's lines, without what an editor may add: a byte order mark, and blanks at their ends.
+// It knows a block of code by its indentation, which serves for every language.
+type text []string
+
+// span is the lines from first to last, counted from 1. The zero span has none.
+type span struct{ first, last int }
+
+func (s span) has(line int) bool { return s.first <= line && line <= s.last }
+
+func newText(content []byte) (t text) {
+	for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
+		t = append(t, strings.TrimRight(line, " \t\r\n"))
+	}
+	return t
+}
+
+func (t text) of(s span) text { return t[max(0, s.first-1):s.last] }
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+// blockAt is a line with all that belongs to it: what is indented under it, closes it, or is decorated by it.
+func (t text) blockAt(first int) span {
+	if first < 1 || first > len(t) {
+		return span{}
+	}
+	indent, last := indentOf(t[first-1]), first
+	decorated := strings.HasPrefix(t[first-1][indent:], "@")
+	for n := first + 1; n <= len(t); n++ {
+		switch line := t[n-1]; {
+		case line == "" || isComment(line):
+			continue
+		case indentOf(line) > indent || indentOf(line) == indent && strings.ContainsAny(line[indent:indent+1], ")]}"):
+		case indentOf(line) == indent && decorated:
+			decorated = line[indent] == '@'
+		default:
+			return span{first, last}
+		}
+		last = n
+	}
+	return span{first, last}
+}
+
+// holds reports whether a block stands in the text as it is, and goes no further there.
+func (t text) holds(block text) bool {
+	for n := range t {
+		if len(block) > 0 && t[n] == block[0] && slices.Equal(t.of(t.blockAt(n+1)), block) {
+			return true
+		}
+	}
+	return false
+}
+
+// findTitle returns the line that has the last part of a test's name in quotes, preferably one after from, or 0.
+func (t text) findTitle(name string, from int) int {
+	parts := strings.Split(name, " > ")
+	for _, start := range []int{from, 0} {
+		// A title may itself hold the separator.
+		for first := 1; first < len(parts); first++ {
+			title := regexp.MustCompile("['\"`]" + regexp.QuoteMeta(strings.ToValidUTF8(strings.Join(parts[first:], " > "), "")) + "['\"`]\\s*,")
+			if at := slices.IndexFunc(t[min(start, len(t)):], title.MatchString); at >= 0 {
+				return start + at + 1
+			}
+		}
+	}
+	return 0
+}
+
+func isComment(line string) bool {
+	line = strings.TrimSpace(line)
+	return slices.ContainsFunc([]string{"# ", "//", "/*", "* "}, func(start string) bool { return strings.HasPrefix(line, start) })
+}
