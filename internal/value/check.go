@@ -1,6 +1,6 @@
 package value
 
-// The keys of what is seen of a Call or a Method. An argument that the call has changed has its index among the
+// The keys of what is seen of a Call or a Method. An argument that a call can change has its index among the
 // probe's Items for a key. What is seen of a Scene has keys in the language's own notation.
 const (
 	// Result is what the call returned or raised. Several results are a List.

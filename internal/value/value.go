@@ -47,6 +47,10 @@ const (
 	Scene Kind = "scene"
 )
 
+// Step is the Type of a Bool among a Scene's items that says whether one of the test's statements runs. What is seen in
+// that statement has a key that starts with the step's and a dot.
+const Step = "step"
+
 // Observations, which cannot be written as a literal.
 const (
 	// Object has public views of itself as Items, the most telling first. Their keys are the language's own notation.
