@@ -1,0 +1,144 @@
+//go:build go1.21
+
+package shim
+
+import (
+	"encoding/json"
+	"os"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+// orders is what diffcatch asks of one process.
+type orders struct {
+	// Package is the import path of the probed package. Inside is set if its tests stand inside it.
+	Package string
+	Inside  bool
+	// Probes names a file of them, and Answers a pipe.
+	Probes, Answers string
+	Active          uint32
+	Slots           int
+	// Mutated is also set for a mutant that has no switch.
+	Mutated, Guided, Recording bool
+}
+
+// answer is a recorded call, or what came of a probe. An empty one comes before the first probe's.
+type answer struct {
+	Seed     *node           `json:",omitempty"`
+	Seen     []*node         `json:",omitempty"`
+	Marks    []int           `json:",omitempty"`
+	Operands map[int][]*node `json:",omitempty"`
+	Took     time.Duration   `json:",omitempty"`
+}
+
+var (
+	order, answers = takeOrders()
+	// current is the test in which a probe runs.
+	current *testing.T
+)
+
+// takeOrders hides them from child processes, which would answer too.
+func takeOrders() (o orders, pipe *os.File) {
+	const variable = "DIFFCATCH_ORDERS"
+	if json.Unmarshal([]byte(os.Getenv(variable)), &o) == nil {
+		pipe, _ = os.OpenFile(o.Answers, os.O_WRONLY, 0)
+	}
+	_ = os.Unsetenv(variable)
+	return o, pipe
+}
+
+func send(a answer) { _ = json.NewEncoder(answers).Encode(a) }
+
+// Serve runs the probes, as a test, so that TestMain has done its work.
+func Serve(t *testing.T) {
+	file, err := os.Open(order.Probes)
+	if err != nil {
+		t.Skip(err)
+	}
+	defer file.Close()
+	// Endless recursion would take seconds to fill the usual gigabyte.
+	debug.SetMaxStack(64 << 20)
+	restore := save()
+	send(answer{Marks: takeMarks()})
+	for probes := json.NewDecoder(file); ; {
+		var probe node
+		if probes.Decode(&probe) != nil {
+			return
+		}
+		takeOperands()
+		started := time.Now()
+		seen := replay(t, &probe)
+		send(answer{Seen: seen, Marks: takeMarks(), Operands: takeOperands(), Took: time.Since(started)})
+		restore()
+	}
+}
+
+// save returns a function that undoes what tests commonly leave behind.
+func save() (restore func()) {
+	environment := os.Environ()
+	values := make([]reflect.Value, len(restored))
+	for i, variable := range restored {
+		values[i] = reflect.New(variable.Type()).Elem()
+		values[i].Set(variable)
+	}
+	return func() {
+		for i, variable := range restored {
+			variable.Set(values[i])
+		}
+		if !slices.Equal(environment, os.Environ()) {
+			os.Clearenv()
+			for _, entry := range environment {
+				name, text, _ := strings.Cut(entry, "=")
+				_ = os.Setenv(name, text)
+			}
+		}
+	}
+}
+
+func replay(t *testing.T, probe *node) []*node {
+	s := &Scene{probe: probe}
+	if probe.Kind != "scene" && !needsTest(probe) {
+		return replayCall(probe)
+	}
+	t.Run("probe", func(t *testing.T) {
+		if current, s.T = t, t; probe.Kind == "scene" {
+			s.play()
+		} else {
+			s.seen = replayCall(probe)
+		}
+	})
+	return s.seen
+}
+
+func needsTest(n *node) bool {
+	return n.Kind == "name" && n.Text == "t" || slices.ContainsFunc(n.Items, needsTest)
+}
+
+func replayCall(probe *node) (seen []*node) {
+	defer func() {
+		// A test whose set-up fails has noticed the mutant.
+		if cause := recover(); cause != nil && cause != any(unmade{}) && order.Mutated {
+			seen = []*node{attempt(func() *node { panic(cause) }).named("result")}
+		}
+	}()
+	c := prepare(probe, reflect.Value{})
+	seen = []*node{outcome(c).named("result")}
+	for i, item := range c.items {
+		isReceiver := i == 0 && probe.Kind == "method"
+		if seen[0].Type != "panic" && !needsTest(probe.Items[i]) && (refers(item) || isReceiver && item.Kind() == reflect.Struct) {
+			seen = append(seen, observe(item).named(strconv.Itoa(i)))
+		}
+	}
+	return seen
+}
+
+// refers reports whether a call can change what its caller sees of an argument.
+func refers(v reflect.Value) bool {
+	kind := concrete(v).Kind()
+	return (kind == reflect.Pointer || kind == reflect.Map || kind == reflect.Slice) && !concrete(v).IsNil()
+}
