@@ -46,6 +46,9 @@ func (r *Report) printMutant(s Screen, m Mutant) {
 	if m.KilledBy != "" {
 		s.linef("Caught by %s", Printable(m.KilledBy))
 	}
+	if m.isProven() {
+		s.linef("%s", Printable(strings.TrimPrefix(m.Witness+"; caught by the new "+m.SuggestedTest, "; ")))
+	}
 	if m.ReachedBy > 0 {
 		s.linef("Reached by %s:", count(m.ReachedBy, "test"))
 	}

@@ -34,9 +34,8 @@ type Report struct {
 
 	TestChanges
 	ModelUse
-	Suggestion *struct{}  `json:"suggestion"`
-	Suggested  []struct{} `json:"suggested"`
-	Catches    []struct{} `json:"catches"`
+	Suggestions
+	Catches []struct{} `json:"catches"`
 
 	Seconds      float64         `json:"seconds"`
 	HowTested    HowTested       `json:"how_tested"`
@@ -58,6 +57,7 @@ type Survivor struct {
 	Line     int    `json:"line"`
 	Mutation string `json:"mutation"`
 	Reason   string `json:"reason"`
+	Witness  string `json:"witness,omitempty"`
 }
 
 // Mutant is one mutant with its verdict.
@@ -78,6 +78,9 @@ type Mutant struct {
 	// Tests names the first of the ReachedBy tests that ran the mutated code.
 	Tests     []string `json:"tests"`
 	ReachedBy int      `json:"reached_by"`
+	// SuggestedTest names the new test that kills it, and Witness gives that test's input and both outcomes.
+	SuggestedTest string `json:"suggested_test,omitempty"`
+	Witness       string `json:"witness,omitempty"`
 }
 
 func (m Mutant) edit() mutant.Mutant {
@@ -96,7 +99,7 @@ func New(result *score.Result, took time.Duration, stopped string) *Report {
 	r := &Report{
 		SchemaVersion: SchemaVersion, Found: result.Found, Seconds: math.Round(took.Seconds()*100) / 100,
 		Survivors: []Survivor{}, Mutants: []Mutant{}, Unjudged: append([]lang.Gap{}, result.Gaps...),
-		TestChanges: noTestChanges(), Suggested: []struct{}{}, Catches: []struct{}{},
+		TestChanges: noTestChanges(), Suggestions: noSuggestions(), Catches: []struct{}{},
 		Baseline: result.Baseline, ExcusedTests: append([]score.Excused{}, result.Excused...), Sources: map[string][]byte{},
 	}
 	for _, v := range result.Verdicts {
@@ -129,9 +132,9 @@ func (r *Report) add(v score.Verdict, stopped string) {
 	case score.Error:
 		r.Unjudged = append(r.Unjudged, lang.Gap{Path: v.Path, Line: v.Line, Reason: v.Evidence})
 	case score.Survived:
-		r.Survivors = append(r.Survivors, Survivor{v.ID, v.Path, v.Line, v.Describe(), "survived"})
+		r.Survivors = append(r.Survivors, Survivor{v.ID, v.Path, v.Line, v.Describe(), "survived", ""})
 	case score.Unreached:
-		r.Survivors = append(r.Survivors, Survivor{v.ID, v.Path, v.Line, v.Describe(), "not run by any test"})
+		r.Survivors = append(r.Survivors, Survivor{v.ID, v.Path, v.Line, v.Describe(), "not run by any test", ""})
 	case score.Killed, score.Timeout:
 		r.Caught++
 	}

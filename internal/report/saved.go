@@ -1,10 +1,8 @@
 package report
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -22,28 +20,15 @@ type saved struct {
 
 // Save stores a report as the last run of the repository at root.
 func (r *Report) Save(root string) error {
-	dir := filepath.Join(root, change.StateFolder)
-	if err := os.Mkdir(dir, 0o755); err != nil && !errors.Is(err, os.ErrExist) {
-		return err
-	}
-	// A repository can bring links of these names, to make us write elsewhere.
-	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
-		return fmt.Errorf("%s is not a folder", dir)
-	}
 	content, err := json.Marshal(saved{r, r.Sources})
 	if err != nil {
 		return err
 	}
-	return errors.Join(replace(filepath.Join(dir, ".gitignore"), []byte("*\n")), replace(filepath.Join(dir, savedName), content))
-}
-
-// replace never leaves half a file, and never follows a link.
-func replace(path string, content []byte) error {
-	draft := path + "." + rand.Text()
-	if err := os.WriteFile(draft, content, 0o644); err != nil {
-		return errors.Join(err, os.Remove(draft))
+	folder, err := openState(root)
+	if err != nil {
+		return err
 	}
-	return os.Rename(draft, path)
+	return errors.Join(folder.replace(savedName, content), folder.Close())
 }
 
 // Load returns the last run of the repository at root.

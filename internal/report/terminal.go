@@ -19,13 +19,19 @@ const mostListed = 10
 
 // Print writes the report for a person: what to act on first, and the score last.
 func (r *Report) Print(s Screen) {
-	r.printSurvivors(s, "Bugs that your tests would miss", r.With(score.Survived))
+	title, missed := "Bugs that your tests would miss", r.With(score.Survived)
+	if proven := slices.DeleteFunc(r.With(score.Survived, score.Unreached), func(m Mutant) bool { return !m.isProven() }); len(proven) > 0 {
+		r.printSurvivors(s, title, proven)
+		title, missed = "Missed too, but no input was found that shows them", slices.DeleteFunc(missed, Mutant.isProven)
+	}
+	r.printSurvivors(s, title, missed)
 	r.printSurvivors(s, "Missed so far, but not confirmed", slices.DeleteFunc(r.With(score.Pending), func(m Mutant) bool { return !m.Provisional }))
 	r.printUnreached(s)
 	r.printTestChanges(s)
 	r.printExcused(s)
 	r.printUnjudged(s)
 	r.printScore(s)
+	r.printSuggestions(s)
 	r.printModelUse(s)
 }
 
@@ -54,7 +60,12 @@ func (r *Report) printSurvivors(s Screen, title string, survivors []Mutant) {
 		first := siblings[0]
 		s.linef("%s  %s", s.paint(bold, first.Place()), s.paint(faint, strings.TrimSpace(first.Symbol+"  "+first.ID)))
 		r.printEdit(s, first)
-		if len(siblings) > 1 {
+		if first.isProven() {
+			s.linef("    %s", Printable(first.proof()))
+			for _, m := range siblings[1:] {
+				s.linef("    %s %s", s.paint(faint, m.edit().Describe()+":"), Printable(m.proof()))
+			}
+		} else if len(siblings) > 1 {
 			var edits []string
 			for _, m := range siblings[1:] {
 				edits = append(edits, m.edit().Describe())
@@ -93,7 +104,7 @@ func (r *Report) printEdit(s Screen, m Mutant) {
 }
 
 func (r *Report) printUnreached(s Screen) {
-	unreached := r.With(score.Unreached)
+	unreached := slices.DeleteFunc(r.With(score.Unreached), Mutant.isProven)
 	if len(unreached) == 0 {
 		return
 	}
@@ -213,7 +224,7 @@ func (r *Report) printScore(s Screen) {
 	if len(notes) > 0 {
 		s.linef("%s", s.paint(faint, strings.Join(notes, " ")))
 	}
-	if len(r.Survivors) > 0 {
+	if len(r.Survivors) > 0 && r.Suggestion == nil {
 		s.linef("%s", s.paint(faint, "`diffcatch show ID` or `diffcatch show PATH:LINE` prints a bug as a patch, with the tests that reach it."))
 	}
 }

@@ -38,7 +38,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) 
     shortcuts.relocate_cached_tests()
     children.install()
     early_config.pluginmanager.register(_suite)
-    random.seed(1)
+    random.seed(int(seed) if (seed := os.environ.get("PYTHONHASHSEED", "")).isdigit() else 1)
     command = _server.serve()
     if not command["all"]:
         _suite.limit_to(command["files"])

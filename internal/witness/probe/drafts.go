@@ -1,0 +1,128 @@
+package probe
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/value"
+)
+
+// Drafter gives cases their titles, and gathers those that suit into tables.
+type Drafter struct {
+	*maker
+	writer lang.Writer
+}
+
+// NewDrafter names parameters as a catalog does.
+func NewDrafter(catalog *value.Catalog, writer lang.Writer) Drafter {
+	return Drafter{newMaker(catalog, 0), writer}
+}
+
+// Draft makes a test of one case, or a table of several that Tabulates has matched. They test the symbol in source.
+func (d Drafter) Draft(source, symbol string, cases ...lang.Case) lang.Draft {
+	probe, check := cases[0].Probe, cases[0].Checks[0]
+	title := []string{shortName(probe.Text)}
+	if probe.Is(value.Scene) || title[0] == "" {
+		title[0] = cmp.Or(strings.ReplaceAll(strings.ReplaceAll(symbol, ".__init__", ""), ".", " "), "module")
+	} else if probe.Is(value.Method) {
+		title = append([]string{shortName(probe.Items[0].Type)}, title...)
+	}
+	if len(cases) > 1 {
+		return lang.Draft{Source: source, Title: title[0] + " returns the expected value", Cases: cases}
+	}
+	title = append(title, d.claim(probe, check), d.condition(probe))
+	return lang.Draft{Source: source, Title: strings.Join(strings.Fields(strings.Join(title, " ")), " "), Cases: cases}
+}
+
+// Tabulates reports whether two cases can be rows of one table.
+func Tabulates(a, b lang.Case) bool {
+	isRow := func(c lang.Case) bool {
+		check := c.Checks[0]
+		return c.Probe.Is(value.Call) && len(c.Probe.Items) > 0 && len(c.Checks) == 1 && check.Root.Key == value.Result && len(check.Path) == 0 &&
+			check.Aspect == value.Equals && !c.Probe.Contains(func(v *value.Value) bool { return v.Is(value.Used) })
+	}
+	return isRow(a) && isRow(b) && a.Probe.Text == b.Probe.Text &&
+		slices.EqualFunc(a.Probe.Items, b.Probe.Items, func(x, y *value.Value) bool { return x.Key == y.Key })
+}
+
+var plainWords = regexp.MustCompile(`^[A-Za-z0-9]+([ _-][A-Za-z0-9]+){0,2}$`)
+
+// inWords names a value that is simple enough to stand in a test's name.
+func (d Drafter) inWords(v *value.Value) string {
+	const longest = 16
+	text := v.Text
+	switch {
+	case v.Is(value.Null):
+		text = strings.ToLower(d.writer.Code(v))
+	case v.Is(value.Text, value.Bytes, value.List, value.Map) && v.Text == "" && len(v.Items) == 0:
+		text = "empty"
+	case v.Is(value.Int, value.Float) && strings.HasPrefix(text, "-"):
+		text = "negative"
+	case v.Is(value.Name):
+		text = shortName(text)
+	case !v.Is(value.Bool, value.Int, value.Float, value.Text):
+		return ""
+	}
+	if len(text) > longest || !plainWords.MatchString(text) {
+		return ""
+	}
+	return text
+}
+
+func (d Drafter) claim(probe *value.Value, c value.Check) string {
+	want, what := c.Want(), ""
+	if probe.Is(value.Scene) {
+		what = shortName(withoutArguments.ReplaceAllString(d.writer.Subject(probe, c), ""))
+	} else if index, err := strconv.Atoi(c.Root.Key); err == nil {
+		what = cmp.Or(d.paramOf(d.slots(probe)[0], index).Name, "state")
+	} else if c.Root.Key != value.Result {
+		what = shortName(c.Root.Key)
+	}
+	for depth := range c.Path {
+		what = cmp.Or(shortName(c.Root.At(c.Path[:depth+1]...).Key), what)
+	}
+	words := ""
+	if c.Aspect == value.Equals {
+		words = d.inWords(want)
+	}
+	switch {
+	case want.IsError() && isExported(shortName(want.Type)):
+		return "raises " + shortName(want.Type)
+	case want.IsError():
+		return "fails"
+	case what == "" && words != "":
+		return "returns " + words
+	case words != "":
+		return "gives " + what + " " + words
+	case c.Aspect == value.Contains && plainWords.MatchString(c.Part):
+		return cmp.Or(what, "result") + " contains " + c.Part
+	}
+	return cmp.Or(what, "result") + map[value.Aspect]string{value.HasLength: " length", value.HasType: " type"}[c.Aspect]
+}
+
+var withoutArguments = regexp.MustCompile(`\.\w+\([^()]*\)$|\[[^\[\]]*\]|^(str|len|list|repr|String)\(`)
+
+// condition names the simple arguments of a call, the optional ones first.
+func (d Drafter) condition(probe *value.Value) string {
+	const most = 2
+	var parts, optional []string
+	for _, s := range d.slots(probe) {
+		words := d.inWords(s.Value)
+		if words == "" || !plainWords.MatchString(s.name) || probe.Is(value.Scene) && (len(s.path) < 2 || s.Key == "") {
+			continue
+		} else if s.Key != "" {
+			optional = append(optional, s.name+" is "+words)
+		} else if len(s.path) == 1 {
+			parts = append(parts, s.name+" is "+words)
+		}
+	}
+	slices.Reverse(optional)
+	if parts = append(optional, parts...); len(parts) == 0 {
+		return ""
+	}
+	return "when " + strings.Join(parts[:min(len(parts), most)], " and ")
+}
