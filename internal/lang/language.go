@@ -43,6 +43,7 @@ func (p Project) Dir() string { return filepath.Join(p.Snapshot.Root, p.Root) }
 
 // Codebase is a project as one language sees it. Paths count from the repository's root.
 type Codebase interface {
+	Authoring
 	Probing
 	// IsTest reports whether a file holds tests or their helpers.
 	IsTest(path string) bool

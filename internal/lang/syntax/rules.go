@@ -22,6 +22,8 @@ type Rules struct {
 	DoesWork func(*Node) bool
 	// Block is the kind of node that holds nested statements.
 	Block string
+	// Entry returns the first thing to run in a function or a file that can take a probe. It is nil for any other node.
+	Entry func(*Node) *Node
 }
 
 // Scan returns the mutants that start on lines, and the changed statements that got none.
@@ -67,17 +69,25 @@ func (r Rules) Scan(path string, tree Tree, lines change.Lines) ([]mutant.Mutant
 	return mutants, gaps
 }
 
-// Locate finds the edits that made a target's mutants, in a tree that parse makes of their lines.
-func (r Rules) Locate(target lang.Target, parse func([]byte, change.Lines) Tree) iter.Seq2[mutant.Mutant, Edit] {
+// Locate finds the edits that made a target's mutants, in a tree that parse makes of their lines. The subject of a written
+// mutant is an Entry, or the root if the file has none.
+func (r Rules) Locate(target lang.Target, parse Parser) iter.Seq2[mutant.Mutant, Edit] {
 	var lines change.Lines
 	wanted := map[Edit]mutant.Mutant{}
 	for _, m := range target.Mutants {
-		lines.Numbers = append(lines.Numbers, m.Line)
+		lines.Numbers, lines.All = append(lines.Numbers, m.Line), lines.All || m.Written()
 		wanted[Edit{nil, m.Start, m.End, m.Replacement, m.Operator}] = m
 	}
 	slices.Sort(lines.Numbers)
 	return func(yield func(mutant.Mutant, Edit) bool) {
-		for _, e := range r.edits(parse(target.Source, lines).Root) {
+		root := parse(target.Source, lines).Root
+		edits := r.edits(root)
+		for _, m := range target.Mutants {
+			if m.Written() {
+				edits = append(edits, Edit{r.entry(root, m, parse), m.Start, m.End, m.Replacement, m.Operator})
+			}
+		}
+		for _, e := range edits {
 			if m, ok := wanted[Edit{nil, e.Start, e.End, e.Replacement, e.Operator}]; ok && !yield(m, e) {
 				return
 			}

@@ -22,12 +22,15 @@ type Instrumented struct {
 // Instrument adds a target's slots to table. A mutant's number is that of a slot too, and so never 0.
 func (p *Package) Instrument(target lang.Target, table *probe.Table) Instrumented {
 	result := Instrumented{Switches: map[string]int{}}
-	f := p.edits[target.Mutants[0].ID].file
+	f := p.fileOf(target)
 	var probes, switches []probe.Wrap
 	var regions []region
 	choices, executed := map[region][]choice{}, map[ast.Node]int{}
 	for _, m := range target.Mutants {
 		e, number := p.edits[m.ID], table.Next()
+		if m.Written() {
+			e = f.written(m)
+		}
 		if r, ok := e.region(); ok {
 			if choices[r] == nil {
 				regions = append(regions, r)

@@ -144,4 +144,6 @@ func (e *edit) spins() bool {
 }
 
 // Unchecked reports whether only the compiler can tell if a mutant is valid.
-func (p *Package) Unchecked(id string) bool { return p.edits[id].validity == unknown }
+func (p *Package) Unchecked(id string) bool {
+	return p.edits[id] == nil || p.edits[id].validity == unknown
+}

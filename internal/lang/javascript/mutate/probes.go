@@ -49,7 +49,7 @@ func Probe(target lang.Target, table *probe.Table) []byte {
 // expression, so that a probe in front of it breaks no optional chain, method call or assignment.
 func isAnchor(n *node) bool {
 	switch parent := n.Parent; {
-	case n.IsStatement():
+	case n.IsStatement() || parent == nil:
 		return true
 	case isFunction(n) || n.Is("statement_block", "class"):
 		return false // Wrapped, it would not get its variable's name.
@@ -66,6 +66,8 @@ func isAnchor(n *node) bool {
 
 func executionProbe(n *node, slot int) probe.Wrap {
 	switch call := fmt.Sprintf("%s(%d)", ProbeName, slot); {
+	case n.Parent == nil:
+		return probe.Wrap{Start: len(n.Source), End: len(n.Source), Before: "\n;" + call + ";\n"}
 	case !n.IsStatement():
 		return n.Wrap("("+call+", ", ")")
 	case inList(n):

@@ -12,7 +12,7 @@ import (
 )
 
 var rules = syntax.Rules{
-	Operators: operators, Filters: filters, DoesWork: doesWork, Block: "statement_block",
+	Operators: operators, Filters: filters, DoesWork: doesWork, Block: "statement_block", Entry: entry,
 	Forbids: func(e edit) bool { return e.Subject.Closest(isType) != nil },
 	Describe: func(e edit, m *mutant.Mutant) {
 		m.Symbol, m.Spins = symbol(e.Subject), spins(e)

@@ -27,7 +27,7 @@ func IsTypeScript(file string) bool { return strings.Contains(path.Ext(file), "t
 // importedType is a type that the grammar cannot read among a call's type arguments.
 var importedType = regexp.MustCompile(`<typeof import\(['"][^'"\n]*['"]\)`)
 
-func parser(file string) func([]byte, change.Lines) syntax.Tree {
+func parser(file string) syntax.Parser {
 	language := javascript.Language()
 	if path.Ext(file) == ".tsx" {
 		language = typescript.LanguageTSX()

@@ -39,7 +39,10 @@ func Probe(target lang.Target, table *probe.Table) *File {
 		}
 		table.Assign(m.ID, slots)
 		file.Slots[m.ID] = slots
-		file.functions[m.ID] = e.Subject.Outermost(func(n *node) bool { return n.Field == "body" && n.Parent.Is("function_definition") })
+		// A written mutant may reach beyond its function, or move the lines of others, and so is never swapped in.
+		if !m.Written() {
+			file.functions[m.ID] = e.Subject.Outermost(func(n *node) bool { return n.Field == "body" && n.Parent.Is("function_definition") })
+		}
 	}
 	file.Probed = probe.Insert(target.Source, wraps)
 	return file
@@ -58,7 +61,9 @@ func anchor(n *node) *node {
 }
 
 func executionProbe(n *node, slot int) probe.Wrap {
-	if n.IsStatement() {
+	if n.Parent == nil {
+		return probe.Wrap{Start: len(n.Source), End: len(n.Source), Before: fmt.Sprintf("\n__diffcatch__(%d, 1)\n", slot)}
+	} else if n.IsStatement() {
 		return n.Wrap(fmt.Sprintf("__diffcatch__(%d, 1); ", slot), "")
 	}
 	return n.Wrap(fmt.Sprintf("(__diffcatch__(%d, 1) or (", slot), "))")

@@ -12,7 +12,7 @@ import (
 )
 
 var rules = syntax.Rules{
-	Operators: operators, Filters: filters, DoesWork: doesWork, Block: "block",
+	Operators: operators, Filters: filters, DoesWork: doesWork, Block: "block", Entry: entry,
 	// Dropping a yield may turn a generator into a function, which shows even if it never runs.
 	Forbids:  func(e edit) bool { return e.Drops("yield") || endsInAlias(e.Subject) },
 	Describe: func(e edit, m *mutant.Mutant) { m.Symbol, m.SkipsEffect = symbol(e.Subject), skipsEffect(e) },
