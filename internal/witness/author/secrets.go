@@ -1,0 +1,49 @@
+package author
+
+import (
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/model"
+)
+
+var (
+	secretName = regexp.MustCompile(`(?i)key|token|secret|passw|credential|auth|dsn|_ur[il]$`)
+	dotenvFile = regexp.MustCompile(`^\.env(\..+|rc)?$|\.env$`)
+	assignment = regexp.MustCompile(`(?m)^\s*(?:export\s+)?[\w.]+\s*=[ \t]*(?:"([^"]*)"|'([^']*)'|(\S*))`)
+	// The number of a scratch folder differs from run to run, and would keep the cache from knowing a question again.
+	scratchPath = regexp.MustCompile(`[^\s'"(]*/diffcatch-\d+-\d+/\d+/tree/(repo/[^/\s]+/)?`)
+)
+
+// redact takes out of a test's output the values that the test could read and that a model is not to be sent.
+func (w *work) redact(output string) string {
+	const shortest = 8
+	var secrets []string
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); secretName.MatchString(name) {
+			secrets = append(secrets, value)
+		}
+	}
+	snapshot := w.project.Snapshot
+	for _, file := range slices.Concat(snapshot.Files, snapshot.Extras) {
+		if !dotenvFile.MatchString(path.Base(file)) {
+			continue
+		} else if info, err := os.Stat(snapshot.Where(file)); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		content, _ := os.ReadFile(snapshot.Where(file))
+		for _, found := range assignment.FindAllStringSubmatch(model.Plain(string(content)), -1) {
+			secrets = append(secrets, strings.Split(found[1]+found[2]+found[3], "\n")...)
+		}
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	for _, secret := range secrets {
+		if len(secret) >= shortest {
+			output = strings.ReplaceAll(output, secret, "[hidden]")
+		}
+	}
+	return scratchPath.ReplaceAllString(output, "")
+}
