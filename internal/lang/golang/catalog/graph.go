@@ -187,9 +187,21 @@ func (g *Graph) changesShared(call *ast.CallExpr) bool {
 		strings.HasPrefix(name, "atomic.Add")) && len(call.Args) > 0 && g.isShared(call.Args[0])
 }
 
+// Changes reports whether a function of this package assigns to anything but its own variables.
+func (g *Graph) Changes(f *types.Func) bool { return g.Of(f) != nil && g.Of(f).changes }
+
+// ReachesOut matches the functions whose arguments say which files, programs or hosts to use, or are only for a test's report.
+func (g *Graph) ReachesOut(f *types.Func) bool {
+	if f.Pkg() == nil || !g.IsStandard(f.Pkg()) || f.Name() == "Setenv" {
+		return false
+	}
+	return slices.Contains(strings.Fields("os os/exec io/ioutil path/filepath net syscall database/sql testing"), f.Pkg().Path()) ||
+		f.Pkg().Path() == "time" && f.Name() == "Sleep" || f.Pkg().Path() == "net/http" && slices.Contains(strings.Fields("Get Head Post PostForm ListenAndServe"), f.Name())
+}
+
 // OnlyLooks reports whether a call of a method leaves all as it was, as far as the source or its name tells.
 func (g *Graph) OnlyLooks(method *types.Func) bool {
-	if d := g.Of(method); d != nil && !d.changes && !d.Harmful {
+	if d := g.Of(method); d != nil && !d.changes && !d.Harmful && method.Signature().Recv() != nil {
 		return true
 	}
 	return Looks.MatchString(method.Name())

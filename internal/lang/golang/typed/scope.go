@@ -18,6 +18,8 @@ type Scope struct {
 	Outside bool
 	// Misfit is set once something has been spelled that the file cannot use.
 	Misfit bool
+	// Local is set while the code stands in a copy of a test, which has that test's own types.
+	Local bool
 	// imports maps paths to names.
 	imports map[string]string
 }
@@ -35,6 +37,13 @@ func (s *Scope) Try(spell func()) bool {
 		s.imports = before
 	}
 	return !s.Misfit
+}
+
+// Fits is like Try, for a part that can be done without.
+func (s *Scope) Fits(spell func()) bool {
+	before := s.Misfit
+	defer func() { s.Misfit = before }()
+	return s.Try(spell)
 }
 
 // Home is the package that the file is in.
@@ -125,7 +134,7 @@ func (s *Scope) visit(t types.Type) {
 		TypeArgs() *types.TypeList
 	}:
 		s.Member(t.Obj())
-		s.Misfit = s.Misfit || t.Obj().Pkg() != nil && !IsGlobal(t.Obj())
+		s.Misfit = s.Misfit || t.Obj().Pkg() != nil && !IsGlobal(t.Obj()) && !s.Local
 		for argument := range t.TypeArgs().Types() {
 			s.visit(argument)
 		}

@@ -20,14 +20,20 @@ type Scene struct {
 
 func (s *Scene) play() {
 	defer func() {
-		if recover() == any(unmade{}) {
+		if cause := recover(); cause == any(unmade{}) {
 			s.seen = nil
+		} else if cause != nil || s.T.Failed() {
+			s.seen = append(s.seen, &node{Kind: "crashed", Type: "panic", Key: "end"})
 		}
 	}()
 	name, row, _ := strings.Cut(s.probe.Text, "#")
 	s.Row, _ = strconv.Atoi(row)
+	need(scenes[name] != nil)
 	scenes[name](s)
 }
+
+// Runs reports whether a step is to run. The probe's key has a digit for each.
+func (s *Scene) Runs(step int) bool { return s.probe.Key[step] == '1' && !s.T.Failed() }
 
 // Literal stands for the literal that is a probe's item. Row is that of the table that it is in, or -1.
 func Literal[T any](s *Scene, row, item int, original T) T {

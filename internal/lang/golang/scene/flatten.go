@@ -1,0 +1,300 @@
+package scene
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+
+	"github.com/diffcatch/diffcatch/internal/lang/golang/catalog"
+	"github.com/diffcatch/diffcatch/internal/lang/golang/typed"
+)
+
+// flattener follows one way through a test.
+type flattener struct {
+	*catalog.Graph
+	test  *catalog.Declaration
+	steps []step
+	table *table
+	// variables has the present meaning of each local variable.
+	variables map[*types.Var]*variable
+	found     *[]*Scene
+}
+
+// branch makes scenes of some statements, with all before them for a set-up.
+func (f *flattener) branch(body []ast.Stmt, start func(*flattener)) {
+	inner := *f
+	inner.steps, inner.variables = slices.Clone(f.steps), maps.Clone(f.variables)
+	for i := range inner.steps {
+		inner.steps[i].shows = nil
+	}
+	start(&inner)
+	inner.walk(body)
+	inner.finish()
+}
+
+func (f *flattener) walk(statements []ast.Stmt) {
+	for _, statement := range statements {
+		switch n := statement.(type) {
+		case nil, *ast.ReturnStmt, *ast.BranchStmt, *ast.EmptyStmt:
+		case *ast.BlockStmt:
+			f.walk(n.List)
+		case *ast.ExprStmt:
+			f.call(n)
+		case *ast.DeferStmt:
+			if !f.asserts(n) {
+				f.add(n, tidying)
+			}
+		case *ast.AssignStmt:
+			f.assign(n)
+		case *ast.DeclStmt:
+			f.add(n, f.kindOf(n))
+		case *ast.RangeStmt:
+			if t := f.tableOf(n); t != nil && f.table == nil && f.asserts(n) {
+				f.branch(n.Body.List, func(inner *flattener) { inner.enter(t) })
+			} else if f.onlyAsserts(n) {
+				f.watch(n.X)
+			} else {
+				f.add(n, acting)
+			}
+		default:
+			if f.onlyAsserts(n) {
+				f.assertion(n)
+			} else {
+				f.add(n, acting)
+			}
+		}
+	}
+}
+
+func (f *flattener) call(n *ast.ExprStmt) {
+	call, _ := n.X.(*ast.CallExpr)
+	switch method := f.testMethod(call); {
+	case method == "Run" && len(call.Args) == 2:
+		if body, ok := call.Args[1].(*ast.FuncLit); ok {
+			f.branch(body.Body.List, func(*flattener) {})
+		}
+	case method == "Cleanup":
+		f.add(n, tidying)
+	case method != "" && method != "Setenv" && method != "Chdir":
+	case f.isAssertion(call):
+		f.assertion(n)
+	default:
+		f.add(n, acting)
+	}
+}
+
+func (f *flattener) assign(n *ast.AssignStmt) {
+	call, _ := n.Rhs[0].(*ast.CallExpr)
+	name, _ := n.Rhs[0].(*ast.Ident)
+	switch source := f.local(name); {
+	case source != nil && len(n.Lhs) == 1 && n.Tok == token.DEFINE && types.ExprString(n.Lhs[0]) == name.Name:
+		f.variables[f.local(n.Lhs[0].(*ast.Ident))] = f.variables[source]
+	case call != nil && (f.isAssertion(call) || f.isComparison(call)):
+		f.watch(call.Args...)
+	default:
+		f.add(n, f.kindOf(n))
+	}
+}
+
+// local returns nil for any name but that of one of the test's variables. Its *testing.T is none.
+func (f *flattener) local(name *ast.Ident) *types.Var {
+	v, _ := f.ObjectOf(name).(*types.Var)
+	if v == nil || v.IsField() || typed.IsGlobal(v) || isTest(v) || name.Name == "_" {
+		return nil
+	}
+	return v
+}
+
+func isTest(v *types.Var) bool {
+	return v.Kind() == types.ParamVar && v.Type().String() == "*testing.T"
+}
+
+// kindOf takes a step for quiet if it assigns only to what it declares, and passes no earlier object to what may change it.
+func (f *flattener) kindOf(n ast.Node) stepKind {
+	for _, assigned := range typed.Assigned(n) {
+		if name, ok := assigned.(*ast.Ident); !ok || f.Defs[name] == nil && name.Name != "_" && (f.local(name) == nil || f.TypeOf(name) != typed.Error) {
+			return acting
+		}
+	}
+	kind := quiet
+	ast.Inspect(n, func(n ast.Node) bool {
+		call, ok := n.(*ast.CallExpr)
+		if ok && !f.Types[call.Fun].IsType() && !f.Types[call.Fun].IsBuiltin() {
+			callee := f.Callee(call)
+			isGlobal := callee != nil && callee.Pkg() != nil && (callee.Pkg().Path() == "os" || f.Changes(callee) && callee.Signature().Recv() == nil)
+			if isGlobal || (callee == nil || !f.OnlyLooks(callee)) && len(f.objectsIn(call)) > 0 {
+				kind = acting
+			}
+		}
+		_, isFunction := n.(*ast.FuncLit)
+		return !isFunction
+	})
+	return kind
+}
+
+// objectsIn lists the variables that a node could change through a reference. A table's row is taken to stay as it is.
+func (f *flattener) objectsIn(n ast.Node) (objects []*variable) {
+	add := func(v *variable) {
+		if v != nil && !slices.Contains(objects, v) {
+			objects = append(objects, v)
+		}
+	}
+	ast.Inspect(n, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.UnaryExpr:
+			if n.Op == token.AND {
+				add(f.variables[f.Root(n.X)])
+			}
+		case *ast.Ident:
+			if v := f.variables[f.local(n)]; v != nil && !typed.Is[*types.Basic](v.Type()) && v.Type() != typed.Error {
+				add(v)
+			}
+		case ast.Expr:
+			_, isCall := n.(*ast.CallExpr)
+			_, isOperation := n.(*ast.BinaryExpr)
+			return isCall || isOperation || !typed.Is[*types.Basic](f.TypeOf(n))
+		}
+		return true
+	})
+	return objects
+}
+
+// bind makes a step, or reports false if it needs a variable that was left out.
+func (f *flattener) bind(n ast.Node, kind stepKind) (st step, complete bool) {
+	st, complete = step{node: n, kind: kind, bound: map[*ast.Ident]*variable{}}, true
+	fresh := declaredBy(n)
+	if assignment, ok := n.(*ast.AssignStmt); ok {
+		fresh = slices.DeleteFunc(fresh, func(name *ast.Ident) bool {
+			return f.Defs[name] == nil && (f.TypeOf(name) != typed.Error || assignment.Tok != token.ASSIGN && assignment.Tok != token.DEFINE)
+		})
+	}
+	for inner := range ast.Preorder(n) {
+		name, _ := inner.(*ast.Ident)
+		source := f.local(name)
+		if source == nil || slices.Contains(fresh, name) || n.Pos() <= source.Pos() && source.Pos() < n.End() {
+			continue
+		}
+		v := f.variables[source]
+		st.bound[name], st.reads, complete = v, append(st.reads, v), complete && v != nil
+	}
+	for _, name := range fresh {
+		if source := f.local(name); source != nil && complete {
+			v := &variable{source}
+			st.bound[name], st.declares, f.variables[source] = v, append(st.declares, v), v
+		}
+	}
+	return st, complete
+}
+
+// declaredBy lists the plain names on the left of a statement.
+func declaredBy(n ast.Node) (names []*ast.Ident) {
+	for _, assigned := range typed.Assigned(n) {
+		if name, ok := assigned.(*ast.Ident); ok {
+			names = append(names, name)
+		}
+	}
+	for _, spec := range variablesOf(n) {
+		names = append(names, spec.Names...)
+	}
+	return names
+}
+
+func variablesOf(n ast.Node) (specs []*ast.ValueSpec) {
+	if statement, ok := n.(*ast.DeclStmt); ok && statement.Decl.(*ast.GenDecl).Tok == token.VAR {
+		for _, spec := range statement.Decl.(*ast.GenDecl).Specs {
+			specs = append(specs, spec.(*ast.ValueSpec))
+		}
+	}
+	return specs
+}
+
+func (f *flattener) add(n ast.Node, kind stepKind) {
+	const mostObjects = 3
+	objects := f.objectsIn(n)
+	st, complete := f.bind(n, kind)
+	if !complete {
+		return
+	}
+	if _, isValue := n.(ast.Expr); isValue {
+		st.shows = []*variable{nil}
+	} else if f.computes(n) {
+		st.shows = slices.Clone(st.declares)
+		for _, name := range declaredBy(n) {
+			if v := st.bound[name]; v != nil && !slices.Contains(st.shows, v) {
+				st.shows = append(st.shows, v)
+			}
+		}
+	}
+	for _, v := range objects[:min(len(objects), mostObjects)] {
+		if kind == acting && f.computes(n) && !f.table.binds(v) && !slices.Contains(st.shows, v) {
+			st.shows = append(st.shows, v)
+		}
+	}
+	f.steps = append(f.steps, st)
+}
+
+// computes reports whether a node may run any of the project's code, or use what that has made.
+func (f *flattener) computes(n ast.Node) (found bool) {
+	ast.Inspect(n, func(n ast.Node) bool {
+		if call, ok := n.(*ast.CallExpr); ok && !f.Types[call.Fun].IsType() {
+			callee := f.Callee(call)
+			found = found || callee == nil && !f.Types[call.Fun].IsBuiltin() || callee != nil && f.InProject(callee.Pkg())
+		}
+		name, _ := n.(*ast.Ident)
+		v := f.variables[f.local(name)]
+		found = found || v != nil && !f.table.binds(v) && f.isTouched(v)
+		_, isFunction := n.(*ast.FuncLit)
+		return !isFunction
+	})
+	return found
+}
+
+// isTouched reports whether a variable may hold anything but the literal that it was given.
+func (f *flattener) isTouched(v *variable) bool {
+	return slices.ContainsFunc(f.steps, func(st step) bool {
+		return slices.Contains(st.reads, v) || slices.Contains(st.declares, v) && containsCall(f.Package, st.node)
+	})
+}
+
+func containsCall(p *typed.Package, n ast.Node) bool {
+	for inner := range ast.Preorder(n) {
+		if call, ok := inner.(*ast.CallExpr); ok && !p.Types[call.Fun].IsType() && !p.Types[call.Fun].IsBuiltin() {
+			return true
+		}
+	}
+	return false
+}
+
+// finish makes a scene of the steps that bear on anything shown.
+func (f *flattener) finish() {
+	const mostViews = 2
+	s := &Scene{Test: f.test, graph: f.Graph}
+	needed, views := map[*variable]bool{}, map[*variable]int{}
+	for _, st := range slices.Backward(f.steps) {
+		// Seeing a large object after each of many steps would take most of a probe's time.
+		st.shows = slices.DeleteFunc(slices.Clone(st.shows), func(v *variable) bool {
+			views[v]++
+			return v != nil && views[v] > mostViews && !slices.Contains(st.declares, v)
+		})
+		isNeeded := slices.ContainsFunc(st.declares, func(v *variable) bool { return needed[v] }) || declaresNoVariable(st.node)
+		if len(st.shows) == 0 && st.kind != tidying && !isNeeded && (st.kind == quiet || len(s.steps) == 0) {
+			continue
+		}
+		for _, v := range st.reads {
+			needed[v] = true
+		}
+		s.steps = slices.Insert(s.steps, 0, &st)
+	}
+	if slices.ContainsFunc(s.steps, func(st *step) bool { return len(st.shows) > 0 }) {
+		s.findHoles(f.table)
+		*f.found = append(*f.found, s)
+	}
+}
+
+// declaresNoVariable matches the declaration of a type or a constant.
+func declaresNoVariable(n ast.Node) bool {
+	_, ok := n.(*ast.DeclStmt)
+	return ok && len(variablesOf(n)) == 0
+}
