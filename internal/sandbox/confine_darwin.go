@@ -18,15 +18,26 @@ func confinementAvailable() error {
 	return nil
 }
 
-// confine returns the words that let the command after them write only under the given paths.
-func confine(writable []string) (prefix []string, _ error) {
+// confine returns the words that let the command after them write only under the paths in t.
+func confine(t terms) (prefix []string, _ error) {
 	command := []string{sandboxExec}
 	var profile strings.Builder
 	profile.WriteString(`(version 1)(allow default)(deny file-write*)(allow file-write* (regex #"^/dev/ttys")`)
-	for i, path := range writable {
+	for i, path := range t.Writable {
 		// As parameters, paths need no quoting.
 		command = append(command, "-D", fmt.Sprintf("P%d=%s", i, path))
 		fmt.Fprintf(&profile, `(subpath (param "P%d"))`, i)
 	}
-	return append(command, "-p", profile.String()+")"), nil
+	profile.WriteString(")")
+	if t.Access != nil && t.Access.Guard {
+		// A profile knows no host but localhost, and cannot tell whose server a port is.
+		profile.WriteString(`(deny network-outbound (remote ip "*:*"))(allow network-outbound (remote ip "localhost:*"))`)
+		for _, port := range t.Access.ProxyPorts {
+			fmt.Fprintf(&profile, `(deny network-outbound (remote ip "localhost:%d"))`, port)
+		}
+		for _, port := range t.Access.ports() {
+			fmt.Fprintf(&profile, `(allow network-outbound (remote ip "*:%d"))`, port)
+		}
+	}
+	return append(command, "-p", profile.String()), nil
 }

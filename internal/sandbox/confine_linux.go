@@ -18,8 +18,8 @@ func confinementAvailable() error {
 	return nil
 }
 
-// confine lets this process and its descendants write only under the given paths. Commands need no prefix.
-func confine(writable []string) (prefix []string, _ error) {
+// confine lets this process and its descendants write only under the paths in t. Commands need no prefix.
+func confine(t terms) (prefix []string, _ error) {
 	version, err := ll.LandlockGetABIVersion()
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func confine(writable []string) (prefix []string, _ error) {
 		onFolders |= ll.AccessFSRefer
 	}
 	var rules []landlock.Rule
-	for _, path := range writable {
+	for _, path := range t.Writable {
 		// /dev/fd is a link into /proc here, and what is opened through it is judged by its real path.
 		if info, err := os.Lstat(path); err == nil && info.IsDir() {
 			rules = append(rules, landlock.PathAccess(onFolders, path).IgnoreIfMissing())

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"os"
 	"path/filepath"
 )
 
@@ -18,10 +17,12 @@ const (
 	Shared
 )
 
-// The bytes of the contact file. Only the second is ever cleared.
+// The places in the contact file. The first is never cleared.
 const (
 	cannotWatch = iota
 	touchedOutside
+	lastRefusal
+	refusalSize = 128
 )
 
 func (b *Box) contactFile() string { return filepath.Join(b.dir, "contact") }
@@ -48,13 +49,9 @@ func (b *Box) TakeContact() Contact {
 	return contact
 }
 
-func (p *post) noteContact() error {
-	file, err := os.OpenFile(p.ContactFile, os.O_WRONLY, 0)
-	if err != nil {
-		return err
+// note writes to the contact file. Only a command that asked for the watch is told that there is none.
+func (p *post) note(place int64, content ...byte) {
+	if p.Watch || place != cannotWatch {
+		_, _ = p.contact.WriteAt(content, place)
 	}
-	if watchContact(p.Own, func() { _, _ = file.WriteAt([]byte{1}, touchedOutside) }) != nil {
-		_, err = file.WriteAt([]byte{1}, cannotWatch)
-	}
-	return err
 }

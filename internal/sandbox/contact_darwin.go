@@ -1,5 +1,7 @@
 package sandbox
 
-import "errors"
-
-func watchContact([]string, func()) error { return errors.ErrUnsupported }
+// watch has no way to see calls here. The guard is part of the profile.
+func (p *post) watch() error {
+	p.note(cannotWatch, 1)
+	return nil
+}

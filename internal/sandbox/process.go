@@ -52,6 +52,8 @@ type Process struct {
 
 // Start runs a command with empty input, confined to the box.
 func (b *Box) Start(c Command) (*Process, error) {
+	inherited, withheld := b.scratch.inherited()
+	c = withheld.keepFrom(c)
 	s, err := b.hire(c)
 	if err != nil {
 		return nil, err
@@ -63,7 +65,7 @@ func (b *Box) Start(c Command) (*Process, error) {
 	}
 	p := &Process{supervisor: s, done: make(chan struct{})}
 	// If this fails the supervisor has died, which Done and TakeOutput tell better.
-	_ = s.send(order{Argv: c.Argv, Dir: c.Dir, Env: b.environment(c), Inherit: c.Inherit}, outputEnd)
+	_ = s.send(order{Argv: c.Argv, Dir: c.Dir, Env: b.environment(inherited, c), Inherit: c.Inherit}, outputEnd)
 	_ = outputEnd.Close()
 	first := s.listen()
 	p.PID = first.Started
@@ -126,8 +128,16 @@ func (p *Process) follow(b *Box, n notice, output *os.File, reader io.Writer) {
 	close(p.done)
 }
 
-func (b *Box) environment(c Command) []string {
-	env := setVariables(change.Environ(), append([]string{"TMPDIR=" + b.Temp, "PWD=" + c.Dir}, c.Env...)...)
+// inherited is the environment that commands start from.
+func (s *Scratch) inherited() (env []string, withheld secrets) {
+	if s.policy.withholds() {
+		return withoutCredentials(change.Environ())
+	}
+	return change.Environ(), nil
+}
+
+func (b *Box) environment(env []string, c Command) []string {
+	env = setVariables(env, append([]string{"TMPDIR=" + b.Temp, "PWD=" + c.Dir}, c.Env...)...)
 	if b.Variant > 0 {
 		env = vary(env, b.Variant, time.Now())
 	}

@@ -23,6 +23,8 @@ type Policy struct {
 	AllowWrite []string
 	// Memory caps the resident bytes of one process tree.
 	Memory int64
+	// Network, if set, learns which local services the code uses, for the guarded form of the policy.
+	Network *Network
 
 	guarded bool
 }

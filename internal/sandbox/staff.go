@@ -17,6 +17,7 @@ type supervisor struct {
 	cmd     *exec.Cmd
 	line    *net.UnixConn
 	notices *json.Decoder
+	network *Network
 	// kind tells apart supervisors with other terms.
 	kind string
 	dead bool
@@ -33,9 +34,10 @@ func (b *Box) hire(c Command) (*supervisor, error) {
 	}
 	t := terms{Unconfined: b.scratch.policy.Unconfined, Memory: b.scratch.policy.Memory, Writable: append(slices.Clone(b.scratch.writable), b.dir)}
 	t.Writable = append(t.Writable, c.Caches...)
-	if c.Watch {
+	t.ContactFile, t.Access = b.contactFile(), b.scratch.access()
+	if t.Watch = c.Watch; t.Watch {
 		cache, _ := os.UserCacheDir()
-		t.ContactFile, t.Own = b.contactFile(), append([]string{b.scratch.dir, cache}, c.Caches...)
+		t.Own = append([]string{b.scratch.dir, cache}, c.Caches...)
 	}
 	s, err := b.scratch.startSupervisor(t)
 	if err == nil {
@@ -76,11 +78,13 @@ func (s *Scratch) startSupervisor(t terms) (*supervisor, error) {
 		return nil, err
 	}
 	cmd.ExtraFiles = []*os.File{theirs, s.janitor.leash}
+	// A command can read its parent's environment.
+	cmd.Env, _ = s.inherited()
 	if err := cmd.Start(); err != nil {
 		_ = line.Close()
 		return nil, err
 	}
-	hired := &supervisor{cmd: cmd, line: line, notices: json.NewDecoder(line)}
+	hired := &supervisor{cmd: cmd, line: line, notices: json.NewDecoder(line), network: s.policy.Network}
 	_ = hired.send(t, nil)
 	return hired, nil
 }
@@ -111,12 +115,17 @@ func (s *supervisor) send(message any, file *os.File) error {
 	return err
 }
 
-func (s *supervisor) listen() (n notice) {
-	if err := s.notices.Decode(&n); err != nil {
-		s.dead = true
-		return notice{Ended: true, Status: 128 + int(syscall.SIGKILL)}
+func (s *supervisor) listen() notice {
+	for {
+		var n notice
+		if err := s.notices.Decode(&n); err != nil {
+			s.dead = true
+			return notice{Ended: true, Status: 128 + int(syscall.SIGKILL)}
+		} else if n.Used == "" {
+			return n
+		}
+		s.network.add(n.Used)
 	}
-	return n
 }
 
 // dismiss does not wait, because an idle supervisor has nothing left to clean up.

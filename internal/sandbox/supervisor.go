@@ -23,9 +23,11 @@ type terms struct {
 	Unconfined bool
 	Writable   []string
 	Memory     int64
-	// ContactFile, if set, is where to note that a command has reached beyond the folders in Own.
+	// Watch has it noted in ContactFile that a command has reached beyond the folders in Own.
+	Watch       bool
 	ContactFile string
 	Own         []string
+	Access      *access
 }
 
 // An order starts a command, and comes with the file for its output. Or it stops the one that is running.
@@ -39,8 +41,9 @@ type order struct {
 	stopped chan struct{}
 }
 
-// A notice tells of a command's start, of a process that was killed for its greed, or of the end of them all.
+// A notice tells of a command's start, a service that it used, a process that was killed for its greed, or the end of them all.
 type notice struct {
+	Used            string
 	Started, Greedy int
 	Ended           bool
 	Status          int
@@ -63,6 +66,7 @@ type post struct {
 	telling sync.Mutex
 	// inherited holds open each file that a command has been given.
 	inherited map[string]*os.File
+	contact   *os.File
 }
 
 // supervise runs commands until diffcatch is gone. It tells of each one's end only when all that it started is gone too.
@@ -102,14 +106,17 @@ func (p *post) prepare() (err error) {
 		return err
 	}
 	if !p.Unconfined {
-		if p.prefix, err = confine(p.Writable); err != nil {
+		if p.prefix, err = confine(p.terms); err != nil {
 			return fmt.Errorf("cannot set up the sandbox (--no-sandbox goes without): %w", err)
 		}
 	}
-	if p.ContactFile != "" {
-		return p.noteContact()
+	if !p.Watch && p.Access == nil {
+		return nil
 	}
-	return nil
+	if p.contact, err = os.OpenFile(p.ContactFile, os.O_WRONLY, 0); err != nil {
+		return err
+	}
+	return p.watch()
 }
 
 func (p *post) takeOrders(orders chan<- *order) {

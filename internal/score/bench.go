@@ -82,7 +82,7 @@ func (b *Bench) Each(ctx context.Context, n int, task func(ctx context.Context, 
 			i = int(taken.Add(1))
 		}
 		for ; i < n; i = int(taken.Add(1)) {
-			if err := h.do(ctx, func(ctx context.Context, worker lang.Worker) error { return task(ctx, Hand{b, worker}, i) }); err != nil {
+			if err := h.do(ctx, func(ctx context.Context, worker lang.Worker) error { return task(ctx, Hand{b, worker, h.box}, i) }); err != nil {
 				return err
 			}
 		}
@@ -99,14 +99,18 @@ func (b *Bench) Elsewhere(ctx context.Context, variant int, task func(context.Co
 		return err
 	}
 	h.box.Variant, h.number = variant, -variant
-	return h.do(ctx, func(ctx context.Context, worker lang.Worker) error { return task(ctx, Hand{b, worker}) })
+	return h.do(ctx, func(ctx context.Context, worker lang.Worker) error { return task(ctx, Hand{b, worker, h.box}) })
 }
 
 // Hand is one worker of a Bench.
 type Hand struct {
 	bench  *Bench
 	worker lang.Worker
+	box    *sandbox.Box
 }
+
+// Refused is the last service that the guard kept the hand's latest survey from, or "".
+func (h Hand) Refused() string { return h.box.TakeRefused() }
 
 // List is as in lang.Worker.
 func (h Hand) List(ctx context.Context, files []string) ([]lang.Test, error) {
@@ -130,6 +134,7 @@ func (h Hand) Survey(ctx context.Context, survey lang.Survey) (seen []lang.Obser
 	survey.Jobs = r.Jobs
 	for ; ; contact = lang.Shared {
 		endTurn := r.crew.takeTurn(contact)
+		h.box.TakeRefused()
 		seen, found, err = observe(ctx, h.worker, survey)
 		endTurn()
 		collided := slices.ContainsFunc(seen, func(o lang.Observation) bool {

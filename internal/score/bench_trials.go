@@ -48,6 +48,8 @@ func (h Hand) Try(ctx context.Context, id string, entries [][]lang.Test) ([]Find
 		t := against.tests[0]
 		f := &findings[entryOf[t]]
 		f.Kills, err = r.prove(ctx, h.worker, s, against)
+		// Unguarded, the mutant might have got what it needs to pass.
+		f.Kills = h.box.TakeRefused() == "" && f.Kills
 		r.locked(func() {
 			if f.Unsteady = t.needsContext || t.excused != nil; t.excused != nil {
 				f.Message = t.excused.Message
@@ -67,6 +69,7 @@ func (h Hand) Try(ctx context.Context, id string, entries [][]lang.Test) ([]Find
 		}
 		endTurn := r.crew.takeTurn(r.contactIn(batch))
 		var outcome lang.Outcome
+		h.box.TakeRefused()
 		outcome, err = r.try(ctx, h.worker, s, lang.Trial{Tests: neutral(batch), Limit: limit})
 		endTurn()
 		if outcome.Ending != lang.Green {

@@ -20,6 +20,8 @@ type file struct {
 	entries []*entry
 	// reach is that of the code that ran outside its tests.
 	reach lang.Reach
+	// refused is set if the guard has kept one of its tests from a service.
+	refused bool
 }
 
 // entry is one test of a file, which the runner may count as several rows.

@@ -97,7 +97,7 @@ func ownPaths(message, target string) string {
 // runInOrder finds each file's tests, and runs them as the file has them. Meanwhile the other workers start.
 func (r *round) runInOrder(ctx context.Context) error {
 	targets := targetsOf(r.files)
-	return r.bench.Each(ctx, max(1, min(r.Jobs, len(r.Mutants))), func(ctx context.Context, h score.Hand, i int) error {
+	return r.bench.Each(ctx, max(1, min(r.Jobs, max(len(r.Mutants), len(targets)))), func(ctx context.Context, h score.Hand, i int) error {
 		listed, err := h.List(ctx, targets)
 		if err != nil || i > 0 {
 			return err
@@ -135,7 +135,7 @@ func (r *round) runFile(ctx context.Context, h score.Hand, f *file, part []lang.
 	if err != nil {
 		return err
 	}
-	f.reach = found.Outside
+	f.reach, f.refused = found.Outside, h.Refused() != ""
 	for _, t := range part {
 		if !t.IsGroup() {
 			f.entryOf(t)

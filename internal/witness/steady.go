@@ -19,6 +19,7 @@ const (
 	failsNow       = "fails on the current code"
 	failsAlone     = "fails when it runs alone"
 	failsElsewhere = "fails in another copy, with another hash seed and time zone, so it pins an order, a path, the clock or chance"
+	connects       = "connects to a service that is not among the suite's local ones"
 	failsAtTimes   = "fails now and then on the current code"
 
 	// The tests run in one other copy, and in up to mostVariants while that is within the allowance.
@@ -74,6 +75,13 @@ func (r *round) noteInOrder(f *file, seen []lang.Observation) {
 	}
 }
 
+// rejectRefused rejects a test that the guard has kept from a service, whatever else it did. It may act otherwise unguarded.
+func (e *entry) rejectRefused(service string) {
+	if service != "" {
+		e.Rejected = withMessage(connects, service+"; --allow-net lets it")
+	}
+}
+
 // standing lists the entries that are not rejected, in order.
 func (r *round) standing() (entries []*entry) {
 	r.mu.Lock()
@@ -86,12 +94,23 @@ func (r *round) standing() (entries []*entry) {
 
 // runAlone also learns which mutants each new test could notice.
 func (r *round) runAlone(ctx context.Context) error {
-	entries := slices.DeleteFunc(r.standing(), func(e *entry) bool { return e.old })
+	r.mu.Lock()
+	var entries []*entry
+	for _, f := range r.files {
+		for _, e := range f.entries {
+			// Only alone does it show whether the guard is what made a test fail.
+			if !e.old && (e.Rejected == "" || f.refused && strings.HasPrefix(e.Rejected, failsNow)) {
+				entries = append(entries, e)
+			}
+		}
+	}
+	r.mu.Unlock()
 	return r.bench.Each(ctx, len(entries), func(ctx context.Context, h score.Hand, i int) error {
 		e := entries[i]
 		seen, found, err := h.Survey(ctx, lang.Survey{Tests: e.rows, Patience: patience})
 		r.mu.Lock()
 		defer r.mu.Unlock()
+		e.rejectRefused(h.Refused())
 		reason := failsNow
 		if e.passed {
 			reason = failsAlone
