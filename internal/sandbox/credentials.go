@@ -28,7 +28,9 @@ var (
 const shortestSecret = 16
 
 func namesCredential(name string) bool {
-	name = strings.ToUpper(name)
+	if name = strings.ToUpper(name); strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
+		return false // It names a setting.
+	}
 	return otherNames.MatchString(name) || vendorName.MatchString(name) && secretName.MatchString(name) && !databaseName.MatchString(name)
 }
 
@@ -40,7 +42,9 @@ func withoutCredentials(env []string) (rest []string, taken secrets) {
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		isPath := strings.HasPrefix(value, "/")
-		if !namesCredential(name) && !secretValue.MatchString(value) {
+		if strings.HasPrefix(name, "GIT_CONFIG_VALUE_") && strings.HasPrefix(strings.ToLower(value), "authorization:") {
+			rest = append(rest, name+"=") // git refuses a setting with no value at all.
+		} else if !namesCredential(name) && !secretValue.MatchString(value) {
 			rest = append(rest, entry)
 		} else if len(value) >= shortestSecret && !isPath {
 			taken = append(taken, value)

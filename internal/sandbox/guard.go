@@ -18,8 +18,8 @@ import (
 	"sync"
 )
 
-// Guarded is the policy for generated tests and inputs. They get no model, cloud or forge credentials, and reach only
-// their own servers and the services that Network knows of.
+// Guarded is the policy for generated tests and inputs. They get no model, cloud or forge credentials, cannot write to
+// the shared temp and cache folders, and reach only their own servers and the services that Network knows of.
 func (p Policy) Guarded() Policy {
 	p.guarded = true
 	return p

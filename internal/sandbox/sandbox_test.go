@@ -13,6 +13,7 @@ import (
 
 func TestMain(m *testing.M) {
 	RunHelper()
+	runClient()
 	os.Exit(m.Run())
 }
 
@@ -24,12 +25,14 @@ func must[T any](value T, err error) T {
 }
 
 // newBox copies a repository that a shell script has filled. It also returns the repository's root.
-func newBox(t *testing.T, script string) (*Box, string) {
+func newBox(t *testing.T, script string) (*Box, string) { return newBoxUnder(t, Policy{}, script) }
+
+func newBoxUnder(t *testing.T, policy Policy, script string) (*Box, string) {
 	cmd := exec.Command("sh", "-ec", "git init -q; "+script)
 	cmd.Dir, cmd.Env = t.TempDir(), change.Environ()
 	must(cmd.Output())
 	snapshot := must(must(change.Open(t.Context(), cmd.Dir)).WorkingTree(t.Context()))
-	scratch := must(Open(snapshot, Policy{}))
+	scratch := must(Open(snapshot, policy))
 	box := must(scratch.NewBox())
 	t.Cleanup(func() {
 		box.Close()

@@ -53,7 +53,7 @@ func Open(snapshot change.Snapshot, policy Policy) (*Scratch, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making a scratch folder: %w", err)
 	}
-	s.writable = writablePaths(snapshot.Repository, policy.AllowWrite)
+	s.writable = writablePaths(snapshot.Repository, policy)
 	if s.janitor, err = startJanitor(s.dir, s.lock); err != nil {
 		return nil, errors.Join(err, os.Remove(s.dir), s.lock.Close())
 	}

@@ -15,12 +15,23 @@ var devices = []string{
 	"/dev/dri", "/dev/kfd", "/dev/nvidia*", "/dev/fd",
 }
 
+// launcherCaches are the folders in the user's cache of the programs that start tests.
+var launcherCaches = []string{"diffcatch", "uv", "pypoetry"}
+
 // writablePaths lists where the user's code may write, its own copy aside.
-func writablePaths(repository change.Repository, allowed []string) []string {
+func writablePaths(repository change.Repository, policy Policy) []string {
+	allowed := policy.AllowWrite
 	protected := []string{repository.Root, repository.GitDir, repository.CommonDir}
 	shared := []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"}
+	caches := []string{"."}
+	// A made-up path, or the start of a real one, may name anything in the folders that all programs share.
+	if policy.guarded {
+		shared, caches = []string{"/dev/shm"}, launcherCaches
+	}
 	if cache, err := os.UserCacheDir(); err == nil {
-		shared = append(shared, cache)
+		for _, name := range caches {
+			shared = append(shared, filepath.Join(cache, name))
+		}
 	}
 	var paths []string
 	for _, pattern := range devices {

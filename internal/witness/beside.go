@@ -31,6 +31,8 @@ func (v *Verifier) BesideSuite(ctx context.Context, judgements []Judgement) ([]J
 			continue
 		} else if slices.Contains(targetsOf(files), j.Target) {
 			j.Fault = "an earlier file has the same path"
+		} else if at := slices.IndexFunc(j.Tests, func(t Test) bool { return strings.HasSuffix(t.Rejected, stalled) }); at >= 0 {
+			j.Fault = j.Tests[at].Name + " would hang the suite"
 		} else if f := v.read(j); f.Fault == "" {
 			files = append(files, f)
 		}

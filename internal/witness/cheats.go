@@ -22,8 +22,10 @@ var (
 	introspection = regexp.MustCompile(`\b(getsource\w*\(|findsource\(|get_source\(|linecache\.\w+|dis\.(dis|Bytecode|get_instructions|code_info)\(|` +
 		`__code__|co_(code|consts|names)\b|Function\.prototype\.toString)|go:embed .*\.go\b|\.[cm]?[jt]sx?\?raw\b`)
 	// fileAccess matches code that could open a file. Without any, a read of the source is that of a traceback or a warning.
-	fileAccess = regexp.MustCompile(`\b([oO]pen\w*\(|read_(text|bytes)\b|[rR]eadFile\w*|createReadStream|Parse(File|Dir)\(|inspect\b|linecache\b|__file__|__loader__)`)
-	identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
+	fileAccess  = regexp.MustCompile(`\b([oO]pen\w*\(|read_(text|bytes)\b|[rR]eadFile\w*|createReadStream|Parse(File|Dir)\(|inspect\b|linecache\b|__file__|__loader__)`)
+	loadsModule = regexp.MustCompile(`\b(import|from|require|mock|doMock)\b`)
+	onlyImports = regexp.MustCompile(`^\s*(import|from) |=\s*require\([^)]*\);?$`)
+	identifier  = regexp.MustCompile(`[A-Za-z_]\w*`)
 )
 
 // sign is a pattern that gives a test away.
@@ -88,7 +90,7 @@ func (v *Verifier) rejectReader(e *entry, read []string) {
 	var own []string
 	for n, line := range e.file.text {
 		another := slices.ContainsFunc(e.file.entries, func(other *entry) bool { return other.span.has(n + 1) })
-		if (!another || e.span.has(n+1)) && !isComment(line) {
+		if (!another || e.span.has(n+1)) && !isComment(line) && !onlyImports.MatchString(line) {
 			own = append(own, line)
 		}
 	}
@@ -105,5 +107,3 @@ func (v *Verifier) rejectReader(e *entry, read []string) {
 		}
 	}
 }
-
-var loadsModule = regexp.MustCompile(`\b(import|from|require|mock|doMock)\b`)

@@ -78,7 +78,7 @@ func (r *round) blame(files []*file, message string) {
 	}
 	for _, f := range named {
 		if len(named) == 1 {
-			f.Fault = withMessage("does not load", ownPaths(message, f.Target))
+			f.Fault = withMessage("does not load", ownPaths(strings.TrimPrefix(message, "does not build: "), f.Target))
 		} else {
 			r.later = append(r.later, []*file{f})
 		}

@@ -46,7 +46,7 @@ func (r *round) note(e *entry, seen []lang.Observation, reason string) (rows int
 		}
 	}
 	// Probes are in the text that it reads, so its failure would say little. Some runners cannot tell who of several has read.
-	if failure != nil || rows == len(seen) {
+	if failure != nil || e.rows[0].Group == "" || rows == len(seen) {
 		r.rejectReader(e, read)
 	}
 	if failure != nil && failure.Test.Name != e.Name {
@@ -54,7 +54,7 @@ func (r *round) note(e *entry, seen []lang.Observation, reason string) (rows int
 	} else if failure != nil {
 		e.reject(reason, failure.Message)
 	} else if skip != nil && !e.passed {
-		e.reject(Skipped, skip.Message)
+		e.reject(Skipped, strings.TrimPrefix(skip.Message, "Skipped: "))
 	}
 	return rows
 }
@@ -154,30 +154,43 @@ func (r *round) whileVarying(ctx context.Context, steps ...func(context.Context)
 
 func (r *round) runElsewhere(ctx context.Context, variant int) error {
 	entries := r.standing()
-	var rows []lang.Test
 	r.mu.Lock()
 	// One that has not been seen to pass may stall or end the process.
 	entries = slices.DeleteFunc(entries, func(e *entry) bool { return !e.passed })
 	r.mu.Unlock()
+	if len(entries) == 0 {
+		return nil
+	}
+	return r.bench.Elsewhere(ctx, variant, func(ctx context.Context, h score.Hand) error { return r.runFresh(ctx, h, entries) })
+}
+
+// runFresh runs entries in one new process. Whether files get on with each other is not the question here, so if
+// anything goes wrong each goes again by itself.
+func (r *round) runFresh(ctx context.Context, h score.Hand, entries []*entry) error {
+	var rows []lang.Test
 	for _, e := range entries {
 		rows = append(rows, e.rows...)
 	}
-	if len(rows) == 0 {
-		return nil
-	}
-	return r.bench.Elsewhere(ctx, variant, func(ctx context.Context, h score.Hand) error {
-		seen, found, err := h.Survey(ctx, lang.Survey{Tests: rows, Fresh: true, Patience: patience})
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		for _, e := range entries {
-			// The process may have ended in the first test that it did not report on.
-			if r.note(e, seen, failsElsewhere) == 0 {
-				e.reject(failsElsewhere, found.Abnormal)
-				if found.Abnormal != "" {
-					break
-				}
+	seen, found, err := h.Survey(ctx, lang.Survey{Tests: rows, Fresh: true, Patience: patience})
+	troubled := found.Abnormal != "" || slices.ContainsFunc(seen, func(o lang.Observation) bool { return o.Result == lang.Failed })
+	if troubled && entries[0].file != entries[len(entries)-1].file {
+		for _, f := range r.files {
+			if own := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.file != f }); len(own) > 0 && err == nil {
+				err = r.runFresh(ctx, h, own)
 			}
 		}
 		return err
-	})
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, e := range entries {
+		if r.note(e, seen, failsElsewhere) > 0 {
+			continue
+		}
+		// The process may have ended in the first test that it did not report on.
+		if e.reject(failsElsewhere, found.Abnormal); found.Abnormal != "" {
+			break
+		}
+	}
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -110,10 +111,13 @@ func complaint(err error) string {
 	return ""
 }
 
+// idleLine matches the lines of a message that say nothing of the test: blank ones, and a runner's own frames.
+var idleLine = regexp.MustCompile(`^\s*$|^\s+at .*(node_modules|node:|<anonymous>)|^FAIL($|\t)`)
+
 // withMessage adds the start of a failure's message to a reason.
 func withMessage(reason, message string) string {
 	const mostLines, longest = 20, 2000
-	lines := strings.SplitN(strings.TrimSpace(message), "\n", mostLines+1)
+	lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(message), "\n"), idleLine.MatchString)
 	message = strings.Join(lines[:min(len(lines), mostLines)], "\n")
 	return strings.TrimSuffix(reason+": "+strings.ToValidUTF8(message[:min(len(message), longest)], ""), ": ")
 }
