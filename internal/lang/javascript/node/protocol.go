@@ -22,6 +22,8 @@ type request struct {
 	Worker  string   `json:"worker"`
 	Changed []string `json:"changed"`
 	Check   string   `json:"check"`
+	// Job names a file with the orders for a Stage's job, which sends "loaded" before it runs what may hang.
+	Job string `json:"job"`
 	// Prepare only starts a worker for File, and has no answer.
 	Prepare bool `json:"prepare"`
 	Close   bool `json:"close"`

@@ -73,17 +73,22 @@ type runner struct {
 
 // NewRunner instruments targets. A test file is run by the suites of the first folder that has it.
 func NewRunner(project lang.Project, suites []Suite, targets lang.Targets) lang.Runner {
-	r := &runner{project: project, targets: targets, slots: make(probe.Table, 2*len(targets)), unsound: map[string]func() bool{}}
-	for _, s := range suites {
-		r.suites = append(r.suites, &suite{Suite: s})
-		r.suites[len(r.suites)-1].byCommand.Store(s.Framework == Other)
-	}
+	r := newRunner(project, suites, targets)
 	for i, t := range targets {
 		r.slots[i].Read = targets[i : i+1].IDs()
 		r.probed = append(r.probed, fmt.Appendf(mutate.Probe(t, &r.slots), "\n;%s(%d);\n", mutate.ProbeName, r.loadSlot(i)))
 		r.unsound[t.Path] = sync.OnceValue(func() bool { return mutate.SyntaxError(t.Path, t.Source) != nil })
 	}
 	return &isolated.Runner{NewDriver: func(box *sandbox.Box) (isolated.Driver, error) { return r.newDriver(box) }}
+}
+
+func newRunner(project lang.Project, suites []Suite, targets lang.Targets) *runner {
+	r := &runner{project: project, targets: targets, slots: make(probe.Table, 2*len(targets)), unsound: map[string]func() bool{}}
+	for _, s := range suites {
+		r.suites = append(r.suites, &suite{Suite: s})
+		r.suites[len(r.suites)-1].byCommand.Store(s.Framework == Other)
+	}
+	return r
 }
 
 func (r *runner) loadSlot(target int) int { return len(r.targets) + target }
@@ -95,9 +100,9 @@ var probeFunction string
 func (r *runner) probedFor(sheet *probe.Sheet) lang.Sources {
 	path, _ := json.Marshal(sheet.Name())
 	function := strings.Replace(probeFunction, `"SHEET"`, string(path), 1)
-	sources := lang.Sources{}
-	for i, t := range r.targets {
-		sources[t.Path] = slices.Concat(r.probed[i], []byte(function))
+	sources := r.targets.Plain()
+	for i, probed := range r.probed {
+		sources[r.targets[i].Path] = slices.Concat(probed, []byte(function))
 	}
 	return sources
 }

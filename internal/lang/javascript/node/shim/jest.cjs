@@ -3,6 +3,7 @@
 "use strict";
 
 const { createRequire } = require("node:module");
+const jobs = require("./job.cjs");
 const { Leftovers, trackTimers } = require("./leftovers.cjs");
 const { Line } = require("./line.cjs");
 const marks = require("./marks.cjs");
@@ -71,6 +72,7 @@ function adapt(config) {
  */
 function enter(environment, run) {
   marks.install(environment.global);
+  jobs.install(environment.global);
   // A DOM ends its own timers.
   if (!environment.global.document) stopTimers = trackTimers(environment.global);
   environment.global.process.exit = (/** @type {unknown} */ status) => {

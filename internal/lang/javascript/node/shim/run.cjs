@@ -1,6 +1,7 @@
 // One run of one test file, whatever the runner. A test is known by its place in the file, since names can vary.
 "use strict";
 
+const jobs = require("./job.cjs");
 const marks = require("./marks.cjs");
 
 const now = performance.now.bind(performance);
@@ -15,6 +16,7 @@ const now = performance.now.bind(performance);
  * @property {boolean} survey
  * @property {"any" | "clean" | "new"} worker How much an earlier run may have left in the process.
  * @property {string[]} changed The targets whose content is new since the last order.
+ * @property {string} job The file with a job's orders, if the test file is one of the prober's.
  */
 
 /** @param {any} error */
@@ -53,6 +55,7 @@ class Run {
     this.failure = "";
     /** The places of the tests that have failed. @type {Set<number>} */
     this.failed = new Set();
+    this.job = order.job ? jobs.begin(order.job, this) : undefined;
     marks.take();
     line.send("begun", { pid: process.pid });
   }
@@ -77,6 +80,7 @@ class Run {
     if (this.order.survey && this.running === 0) this.outside.push(...marks.take());
     this.running++;
     known.since = now();
+    this.job?.testStarted();
     this.line.send("started", { place: known.place, name: known.name });
   }
 
@@ -90,6 +94,7 @@ class Run {
     if (!known || known.ended) return;
     known.ended = true;
     if (known.since) this.running--;
+    if (known.since) this.job?.testEnded(known.name, result === "passed", now() - known.since);
     if (result === "failed") this.failed.add(known.place);
     if (result === "failed" && !this.order.survey && !this.order.excused.includes(known.place)) this.decided = true;
     if (!known.since && result === "skipped" && !this.order.survey) return;
@@ -112,6 +117,7 @@ class Run {
 
   /** @param {import("./line.cjs").Message} fields */
   finish(fields) {
+    if (this.job) jobs.end();
     const outside = [...new Set([...this.outside, ...marks.take()])];
     this.line.send("finished", { failure: this.failure, marks: outside, bypassed: [...marks.bypassed], ...fields });
     keepCompiledCode();

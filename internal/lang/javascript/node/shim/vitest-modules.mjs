@@ -36,7 +36,9 @@ export class Modules {
 
   /** @param {string[]} files Those whose content has changed. */
   forget(files) {
-    for (const id of this.fetched.keys()) if (files.includes(this.fileOf(id))) this.fetched.delete(id);
+    for (const id of this.fetched.keys()) {
+      if (files.includes(this.fileOf(id)) || files.includes(this.root + this.fileOf(id))) this.fetched.delete(id);
+    }
     for (const file of files) for (const node of this.graph?.fileToModulesMap.get(file) ?? []) this.graph.invalidateModule(node);
   }
 

@@ -4,6 +4,7 @@
 import { createRequire } from "node:module";
 import { setImmediate } from "node:timers/promises";
 import * as vitest from "vitest";
+import jobs from "./job.cjs";
 import { Leftovers, trackTimers } from "./leftovers.cjs";
 import { Line } from "./line.cjs";
 import marks from "./marks.cjs";
@@ -101,6 +102,7 @@ export default class extends Base {
     watchRegistrations();
     marks.watchReads();
     marks.install(globalThis);
+    jobs.install(globalThis);
     process.env.TMPDIR = settings.temp;
   }
 
