@@ -71,6 +71,9 @@ func (r *request) mutantOf(old, edited string, near int) (m mutant.Mutant, _ err
 		}
 		m.Replacement += line + ending
 	}
+	if !strings.HasSuffix(m.Original, "\n") {
+		m.Replacement = strings.TrimSuffix(m.Replacement, ending)
+	}
 	dismissed, harmful := mutant.Dismisses([]byte(m.Original)), destructive.MatchString(m.Original+m.Replacement)
 	m.Narrow(r.file.Source)
 	switch last := m.Line + strings.Count(strings.TrimRight(m.Original, "\r\n"), "\n"); {

@@ -47,19 +47,21 @@ If in doubt, say DIFFERS.
 // stretches returns the first and last lines of parts of a file that each fit in room, and between them hold all that changed.
 func stretches(file lang.Changed, room int) (all [][2]int) {
 	const context, mostChanged = 30, 200
+	// A file that fits is shown whole, unless so much of it has changed that it takes several requests.
+	fits := len(file.Source) <= room
 	lines := slices.Collect(strings.Lines(string(file.Source)))
 	for next := 1; next <= len(lines); next++ {
 		if !file.Lines.Has(next) {
 			continue
 		}
 		first, last, size, changed := next, next, len(lines[next-1]), 1
-		for ; first > 1 && size < room/4 && (next-first < context || len(file.Source) <= room); first-- {
+		for ; first > 1 && (size < room/4 && next-first < context || fits && len(all) == 0); first-- {
 			size += len(lines[first-2])
 		}
 		for ; last < len(lines) && size < room && changed < mostChanged; last++ {
 			if size += len(lines[last]); file.Lines.Has(last + 1) {
 				changed++
-			} else if len(file.Source) > room && !file.Lines.Overlaps(last-context, last+context) {
+			} else if !fits && !file.Lines.Overlaps(last-context, last+context) {
 				break
 			}
 		}

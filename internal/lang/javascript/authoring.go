@@ -14,14 +14,15 @@ import (
 )
 
 // testName splits a test file's name into what a runner's pattern may need before and after its subject.
-var testName = regexp.MustCompile(`^(test[-_])?.*?((?:\.(?:unit|int|integration|node|dom|browser))?(?:[._-](?:test|spec))?\.[a-z]+)$`)
+var testName = regexp.MustCompile(`^(?:\.(test[-_]))?.*?((?:\.(?:unit|int|integration|node|dom|browser))?(?:[._-](?:test|spec))?\.[a-z]+)$`)
 
 func (c *codebase) Place(source, beside string) lang.Placement {
 	subject, _, _ := strings.Cut(path.Base(source), ".")
 	if beside == "" {
 		beside = path.Join(path.Dir(source), subject+".test"+path.Ext(source))
 	}
-	parts, framework := testName.FindStringSubmatch(path.Base(beside)), "the project's test runner"
+	// The dot makes test.js end like a.test.js.
+	parts, framework := testName.FindStringSubmatch("."+path.Base(beside)), "the project's test runner"
 	suites, _ := c.findSuites()
 	for _, s := range suites {
 		if name := map[node.Framework]string{node.Vitest: "Vitest", node.Jest: "Jest"}[s.Framework]; name != "" && change.Within(beside, s.Dir) {

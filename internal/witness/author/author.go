@@ -119,7 +119,7 @@ func (w *work) review(ctx context.Context, tasks []*task) bool {
 	}
 	judgements, ok := w.judged(ctx, candidates)
 	for i, j := range judgements {
-		w.file(draft{j, writers[i]})
+		w.drafts = w.sort(draft{j, writers[i]}, w.drafts)
 	}
 	for i, j := range judgements {
 		writers[i].feedback = w.feedback(writers[i], j)

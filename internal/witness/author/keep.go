@@ -20,15 +20,16 @@ func kills(j witness.Judgement, id string) bool {
 	return slices.ContainsFunc(j.Tests, func(t witness.Test) bool { return t.Rejected == "" && slices.Contains(t.Kills, id) })
 }
 
-// file puts a judged file among the drafts if it has a good test, and among the rejected if it has none or a bad one.
-func (w *work) file(d draft) {
+// sort adds a judged file to drafts if it has a good test, and to the rejected if it has none or a bad one.
+func (w *work) sort(d draft, drafts []draft) []draft {
 	useful := d.Fault == "" && slices.ContainsFunc(d.Tests, func(t witness.Test) bool { return t.Rejected == "" })
 	if useful {
-		w.drafts = append(w.drafts, d)
+		drafts = append(drafts, d)
 	}
 	if !useful || slices.ContainsFunc(d.Tests, func(t witness.Test) bool { return !t.Harmless() }) {
 		w.reject(d.Judgement)
 	}
+	return drafts
 }
 
 func (w *work) reject(j witness.Judgement) {
@@ -39,7 +40,9 @@ func (w *work) reject(j witness.Judgement) {
 		}
 	}
 	j.Fault = cmp.Or(j.Fault, strings.Join(reasons, "\n"), witness.NotCollected)
-	w.Rejected = append(w.Rejected, j)
+	if !slices.ContainsFunc(w.Rejected, func(other witness.Judgement) bool { return bytes.Equal(other.Content, j.Content) }) {
+		w.Rejected = append(w.Rejected, j)
+	}
 }
 
 // pick is a draft with those of its tests that are needed.
@@ -120,15 +123,8 @@ func (w *work) keepFewest(ctx context.Context) {
 		}
 		judgements, _ := w.judged(ctx, changed)
 		for i, j := range judgements {
-			drafts = append(drafts, draft{j, tasks[i]})
+			drafts = w.sort(draft{j, tasks[i]}, drafts)
 		}
-		drafts = slices.DeleteFunc(drafts, func(d draft) bool {
-			if d.Fault != "" || len(fewest([]draft{d})) == 0 {
-				w.reject(d.Judgement)
-				return true
-			}
-			return false
-		})
 	}
 	for _, p := range fewest(drafts) {
 		// A row of a table cannot be cut out, and one that kills nothing does no harm.

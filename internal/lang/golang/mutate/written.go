@@ -14,6 +14,9 @@ import (
 )
 
 func (p *Package) fileOf(target lang.Target) *file {
+	if first := target.Mutants[0]; !first.Written() {
+		return p.edits[first.ID].file
+	}
 	return p.files[slices.IndexFunc(p.files, func(f *file) bool { return path.Base(f.name) == path.Base(target.Path) })]
 }
 
