@@ -86,6 +86,8 @@ type Draft struct {
 	Title string
 	// Cases are several only if each has one check, that the Result of the same Call equals a literal. They then make a table.
 	Cases []Case
+	// Columns names the arguments of a table's calls.
+	Columns []string
 }
 
 // Case is a probe with what must come of it.
@@ -99,6 +101,6 @@ type TestFile struct {
 	// Target counts from the repository's root.
 	Target  string
 	Content []byte
-	// Names maps the index of each draft in the file to a text that its tests' names hold, and no others in the file do.
+	// Names maps the index of each draft in the file to its name, which stands between non-letters in the names of its tests.
 	Names map[int]string
 }

@@ -32,7 +32,11 @@ func (d Drafter) Draft(source, symbol string, cases ...lang.Case) lang.Draft {
 		title = append([]string{shortName(probe.Items[0].Type)}, title...)
 	}
 	if len(cases) > 1 {
-		return lang.Draft{Source: source, Title: title[0] + " returns the expected value", Cases: cases}
+		table := lang.Draft{Source: source, Title: title[0] + " returns the expected value", Cases: cases}
+		for i, item := range probe.Items {
+			table.Columns = append(table.Columns, cmp.Or(item.Key, d.paramOf(d.slots(probe)[0], i).Name, "argument"))
+		}
+		return table
 	}
 	title = append(title, d.claim(probe, check), d.condition(probe))
 	return lang.Draft{Source: source, Title: strings.Join(strings.Fields(strings.Join(title, " ")), " "), Cases: cases}

@@ -31,7 +31,7 @@ func accept(ctx context.Context, listener net.Listener, p *process) (err error) 
 
 // send leaves a failure to be noticed by next, which can tell why.
 func (p *process) send(c request) {
-	for _, list := range []*[]string{&c.Files, &c.Tests, &c.Excused, &c.Omitted} {
+	for _, list := range []*[]string{&c.Files, &c.Tests, &c.Excused, &c.Omitted, &c.Words} {
 		if *list == nil {
 			*list = []string{}
 		}

@@ -3,6 +3,7 @@ package pytest
 import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/python/mutate"
+	"github.com/diffcatch/diffcatch/internal/value"
 )
 
 // A shim process answers each command with any number of events and then a "done" event.
@@ -34,6 +35,12 @@ const (
 	// doBranch is doRun with no effect outside the process. After doCount it answers with a Digest of the state
 	// left, if it has one.
 	doBranch = "branch"
+	// doRecord runs Tests for about Seconds, with "started" and "ended" for each, and answers with a Catalog.
+	// Files are all of the project's test files, and Words name the code outside Functions that holds mutants.
+	doRecord = "record"
+	// doReplay sends "started", and then for each of Probes "ended" with what was Seen; in a Survey also with its trail.
+	// It starts none after Seconds.
+	doReplay = "replay"
 	// doDropDatabases drops the worker's test databases.
 	doDropDatabases = "drop_databases"
 )
@@ -63,6 +70,10 @@ type request struct {
 	Rebuild bool `json:"rebuild"`
 	// MaySave lets a database that has to be migrated become the saved one.
 	MaySave bool `json:"maySave"`
+
+	Probes  []*value.Value `json:"probes,omitempty"`
+	Words   []string       `json:"words"`
+	Seconds float64        `json:"seconds"`
 }
 
 type function struct {
@@ -96,6 +107,12 @@ type event struct {
 	Marks    []int
 	Unloaded []event
 	Bypassed map[string]string
+
+	Seconds  float64
+	Catalog  *value.Catalog
+	Seen     []*value.Value
+	Path     []int
+	Compared []lang.Comparison
 }
 
 type test struct {

@@ -22,7 +22,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
 
-//go:embed shim/*.py shim/_diffcatch/*.py
+//go:embed shim/*.py shim/_diffcatch/*.py shim/_diffcatch/probing/*.py
 var shim embed.FS
 
 // worker implements lang.Worker.

@@ -3,9 +3,10 @@
 import os
 import sys
 
-from _diffcatch import effects, marks, redirect
+from _diffcatch import effects, marks, redirect, trail
 
 marks.install_probes()
+trail.install()
 redirect.install()
 effects.install()
 if "DIFFCATCH_COMMAND" in os.environ:

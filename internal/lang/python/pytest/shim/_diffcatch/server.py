@@ -99,6 +99,21 @@ class Server:
         effects.note_native_clients()
         channel.send("done", result="passed" if passed else "failed")
 
+    def _record(self, command: Message) -> None:
+        from _diffcatch.probing import commands
+
+        databases.may_save = True
+        commands.record(self._suite, command)
+
+    def _replay(self, command: Message) -> None:
+        from _diffcatch.probing import commands
+
+        databases.may_save = command["maySave"]
+        if command["swap"]:
+            self._swapper.swap(command["mutated"])
+        shortcuts.skip_failure_diffs()
+        commands.replay(self._suite, command)
+
     def _on_endless_loop(self) -> None:
         self._suite.give_up("endless")
         raise KeyboardInterrupt

@@ -119,6 +119,21 @@ class Suite:
         del item.runtest
         return self._result == "passed"
 
+    def parameters(self, key: str) -> set[str]:
+        return set(getattr(getattr(self._items[key], "callspec", None), "params", ()))
+
+    def rehearse(self, key: str, following: str) -> bool:
+        """Run a test for what it does, and keep the fixtures that the next can use. Tell if one was slow."""
+        if key not in self._items:
+            return False
+        item: Any = self._items[key]
+        kept = self._items[following].listchain()[:-1] if following in self._items else [self.session]
+        self._result, self._stops, self._slow_fixture = "passed", False, False
+        item.repr_failure = item._repr_failure_py = _exception_name
+        item.config.hook.pytest_runtest_protocol(item=item, nextitem=SimpleNamespace(listchain=lambda: kept))
+        item._report_sections.clear()
+        return self._slow_fixture
+
     def pytest_runtest_teardown(self, item: pytest.Item) -> None:
         if effects.veto and (path := (getattr(item, "funcargs", None) or {}).get("tmp_path")):
             self.tmp_paths.append(path)

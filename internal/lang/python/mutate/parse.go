@@ -1,0 +1,9 @@
+package mutate
+
+import (
+	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lang/syntax"
+)
+
+// ParseAll reads the whole of a file.
+func ParseAll(source []byte) *syntax.Node { return parse(source, change.Lines{All: true}).Root }

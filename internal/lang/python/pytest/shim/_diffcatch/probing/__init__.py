@@ -1,0 +1,1 @@
+"""Records, makes and observes calls for the prober. The trees are those of the package `value`, and notation.go explains their texts."""
