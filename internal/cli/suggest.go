@@ -52,7 +52,7 @@ func (a *App) suggest(ctx context.Context, f *suggestFlags, s scored, r *report.
 	result := a.findTests(ctx, f, s, time.Duration(r.Seconds*float64(time.Second)))
 	r.AddSuggestions(result)
 	r.Seconds = math.Round((r.Seconds+time.Since(started).Seconds())*100) / 100
-	if r.Suggestion.StillMissed > 0 {
+	if r.Suggestion.StillMissed > 0 && f.models.author() == nil {
 		r.Suggestion.Hint = "The rest may change no behaviour, or need a set-up that no test has. With `--model claude`, a model is sent the code " +
 			"and writes tests for them, or says why there is none."
 	}
@@ -75,7 +75,7 @@ var errBudget = errors.New("the budget ran out")
 func (a *App) findTests(ctx context.Context, f *suggestFlags, s scored, spent time.Duration) *suggest.Result {
 	progress := report.NewProgress(report.NewScreen(a.Stderr))
 	defer progress.Stop()
-	options := suggest.Options{Jobs: s.settings.Jobs, Policy: s.policy, Seed: f.seed, Stage: progress.Stage}
+	options := suggest.Options{Jobs: s.settings.Jobs, Policy: s.policy, Seed: f.seed, Author: f.models.author(), Stage: progress.Stage}
 	if traced, _ := f.set.GetBool("trace"); traced {
 		options.Trace = progress.Log
 	}

@@ -101,6 +101,6 @@ type TestFile struct {
 	// Target counts from the repository's root.
 	Target  string
 	Content []byte
-	// Names maps the index of each draft in the file to its name, which stands between non-letters in the names of its tests.
+	// Names maps the index of each draft in the file to a text that its tests' names hold. Where a name holds several, the longest counts.
 	Names map[int]string
 }

@@ -137,7 +137,7 @@ func (s *selection) sift(ctx context.Context, files []lang.TestFile, judgements 
 		j := judgements[i]
 		blamesAll := !isClean(j) && len(file.Names) > 1 && (j.Fault != "" || j.Tests[0].Whole)
 		for _, draft := range slices.Sorted(maps.Keys(file.Names)) {
-			t, name := s.tests[draft], file.Names[draft]
+			t, j, names, index := s.tests[draft], j, file.Names, draft
 			if blamesAll {
 				alone := s.writer.Write(s.drafts([]*test{t}))
 				judged, err := s.judge(ctx, alone, []*test{t})
@@ -146,9 +146,9 @@ func (s *selection) sift(ctx context.Context, files []lang.TestFile, judgements 
 				} else if len(judged) == 0 {
 					continue
 				}
-				j, name = judged[0], alone[0].Names[0]
+				j, names, index = judged[0], alone[0].Names, 0
 			}
-			t.kills, good[t] = verdictOn(j, name)
+			t.kills, good[t] = verdictOn(j, names, index)
 		}
 	}
 	var kept []*test
@@ -165,9 +165,12 @@ func (s *selection) sift(ctx context.Context, files []lang.TestFile, judgements 
 	return nil
 }
 
-func verdictOn(j witness.Judgement, name string) (kills []string, good bool) {
+func verdictOn(j witness.Judgement, names map[int]string, draft int) (kills []string, good bool) {
 	for _, t := range j.Tests {
-		if t.Whole || strings.Contains(t.Name, name) {
+		isAnothers := slices.ContainsFunc(slices.Collect(maps.Values(names)), func(other string) bool {
+			return len(other) > len(names[draft]) && strings.Contains(other, names[draft]) && strings.Contains(t.Name, other)
+		})
+		if t.Whole || strings.Contains(t.Name, names[draft]) && !isAnothers {
 			if kills = append(kills, t.Kills...); t.Rejected != "" {
 				return nil, false
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 	"github.com/diffcatch/diffcatch/internal/score"
 	"github.com/diffcatch/diffcatch/internal/witness"
+	"github.com/diffcatch/diffcatch/internal/witness/author"
 )
 
 // Options tune a run.
@@ -22,6 +23,8 @@ type Options struct {
 	Seed   uint64
 	// Budget is the time that is left of one that the user gave, or 0. The search then goes on for longer.
 	Budget time.Duration
+	// Author is nil if the user has named no model.
+	Author *author.Author
 	Stage  func(name string)
 	// Trace, if set, is given a line for each step.
 	Trace func(line string)
@@ -44,6 +47,7 @@ type project struct {
 	plan     *score.Plan
 	verifier *witness.Verifier
 	tests    []lang.Test
+	reachedBy map[string][]lang.Test
 	// searchTime bounds the prober.
 	searchTime time.Duration
 }
@@ -57,14 +61,15 @@ func Run(ctx context.Context, plans []*score.Plan, scored *score.Result, options
 	var projects []*project
 	for _, plan := range plans {
 		var survivors []mutant.Mutant
+		reachedBy := map[string][]lang.Test{}
 		for _, v := range scored.Verdicts {
 			if v.Status.Missed() && plan.Sources[v.Path] != nil {
-				survivors = append(survivors, v.Mutant)
+				survivors, reachedBy[v.ID] = append(survivors, v.Mutant), v.ReachedBy
 			}
 		}
 		if len(survivors) > 0 {
 			projects = append(projects, &project{
-				Options: options, Result: result, plan: plan, tests: plan.TestsNear(survivors, scored.Verdicts), searchTime: usualSearch,
+				Options: options, Result: result, plan: plan, tests: plan.TestsNear(survivors, scored.Verdicts), reachedBy: reachedBy, searchTime: usualSearch,
 				verifier: &witness.Verifier{
 					Language: plan.Language, Project: plan.Project, Mutants: survivors, Sources: plan.Sources,
 					Policy: options.Policy, Jobs: options.Jobs, Trace: options.Trace,
@@ -95,7 +100,8 @@ func (p *project) run(ctx context.Context) error {
 	if err != nil && ctx.Err() == nil {
 		p.Troubles = append(p.Troubles, err)
 	}
-	if len(files) == 0 {
+	files = append(files, p.askModel(ctx, files)...)
+	if len(files) == 0 || ctx.Err() != nil {
 		return nil
 	}
 	p.Stage("Running the new tests beside the suite")
@@ -115,6 +121,23 @@ func (p *project) run(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// askModel returns verified files for the survivors that the prober's files leave.
+func (p *project) askModel(ctx context.Context, probed []witness.Judgement) []witness.Judgement {
+	killed := Kills(probed...)
+	job := author.Job{ReachedBy: p.reachedBy}
+	job.Survivors = slices.DeleteFunc(slices.Clone(p.verifier.Mutants), func(m mutant.Mutant) bool { return slices.Contains(killed, m.ID) })
+	if p.Author == nil || len(job.Survivors) == 0 {
+		return nil
+	}
+	for _, file := range probed {
+		job.Written = append(job.Written, file.Candidate)
+	}
+	p.Stage("Asking the model for tests")
+	written := p.Author.Write(ctx, p.verifier, job)
+	p.Rejected = append(p.Rejected, written.Rejected...)
+	return written.Kept
 }
 
 // Kills lists the ids of the mutants that the good tests of some files kill.

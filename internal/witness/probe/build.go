@@ -232,7 +232,7 @@ func (m *maker) guess(p value.Param, depth int) *value.Value {
 	switch namesakes := m.known["name "+p.Name]; {
 	case m.Typed && p.Type != "":
 		return nil
-	case len(namesakes) > 0 && !m.oneIn(4):
+	case len(namesakes) > 0:
 		return pick(m, namesakes)
 	case p.Default.Is(value.Bool, value.Int, value.Float, value.Text) && !m.oneIn(4):
 		return m.scalar(p.Default.Named(""), value.Shape{})

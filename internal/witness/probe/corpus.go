@@ -47,10 +47,11 @@ func (m *maker) newEntry(probe, origin *value.Value, odd bool) *entry {
 			}
 		}
 	}
-	if m.isPrivate(probe) {
+	slots := m.slots(probe)
+	if slices.ContainsFunc(slots, slot.isPrivate) {
 		e.cost += costOfPrivate
 	}
-	if odd {
+	if odd || !e.isScene() && slices.ContainsFunc(slots, m.isUnusual) {
 		e.cost += costOfOdd
 	}
 	return e

@@ -160,12 +160,12 @@ func (r *rival) keep(w Witness) {
 }
 
 var (
-	localTrace = regexp.MustCompile(`0x[0-9a-f]{6,}|diffcatch`)
+	localTrace = regexp.MustCompile(`0x[0-9a-f]{6,}|diffcatch|\[Errno 1?3?\]|EACCES|EPERM|: (permission denied|operation not permitted)`)
 	longNumber = regexp.MustCompile(`\d{4,}`)
 )
 
 // isFleeting reports whether a check asks for what is the same in two runs but not on another day or machine: an
-// address, a scratch path, this year, or about the present time.
+// address, a scratch path, a refusal by the sandbox, this year, or about the present time.
 func isFleeting(c value.Check, probe *value.Value) bool {
 	now := time.Now()
 	fleeting := func(text string) bool {

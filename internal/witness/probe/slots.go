@@ -89,7 +89,12 @@ func (m *maker) shapeOf(s slot) value.Shape {
 	return value.Shape{}
 }
 
-// isPrivate reports whether a probe calls anything that is no part of the project's interface.
-func (m *maker) isPrivate(probe *value.Value) bool {
-	return slices.ContainsFunc(m.slots(probe), func(s slot) bool { return s.callee != nil && s.callee.Private })
+// isPrivate reports whether a slot calls something that is no part of the project's interface.
+func (s slot) isPrivate() bool { return s.callee != nil && s.callee.Private }
+
+// isUnusual reports whether no type vouches for a slot's value, and the seeds pass only other kinds under its name.
+func (m *maker) isUnusual(s slot) bool {
+	_, described := m.Shapes[s.declared]
+	usual := m.known["name "+s.name]
+	return !described && len(usual) > 0 && !slices.ContainsFunc(usual, func(v *value.Value) bool { return v.Kind == s.Kind })
 }

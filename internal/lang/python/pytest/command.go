@@ -30,6 +30,13 @@ func (w *worker) launch(c Command, address string) (*sandbox.Process, error) {
 	argv := c.In(w.box, w.project.Snapshot.Root).Argv
 	env := append(w.environment(c.Command), "DIFFCATCH_ADDRESS="+address,
 		"PYTEST_PLUGINS="+strings.TrimPrefix(c.Getenv("PYTEST_PLUGINS")+",_diffcatch.plugin", ","))
+	var added []string
+	for name, standIn := range w.project.Snapshot.StandIns {
+		if _, err := os.Lstat(filepath.Join(w.project.Snapshot.Root, name)); err != nil && standIn != "" && filepath.Ext(name) == ".py" {
+			added = append(added, filepath.Join(w.box.Repo, name))
+		}
+	}
+	env = append(env, "DIFFCATCH_ADDED="+strings.Join(slices.Sorted(slices.Values(added)), "\n"))
 	return w.box.Start(sandbox.Command{Argv: argv, Dir: filepath.Join(w.box.Repo, w.project.Root), Env: env})
 }
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _imp
 import gc
+import os
 import sys
 from types import SimpleNamespace
 from typing import Any
@@ -30,6 +31,10 @@ def adjust_options(config: pytest.Config, args: list[str]) -> None:
         added.append("--random-order-seed=1")
     if getattr(known, "hypothesis_seed", "") is None:
         added.append("--hypothesis-seed=1")
+    # A command that lists its files one by one cannot know of those that diffcatch has added.
+    new_files = os.environ.pop("DIFFCATCH_ADDED", "").splitlines()
+    if known.file_or_dir and all(os.path.isfile(name.partition("::")[0]) for name in known.file_or_dir):
+        added += [file for file in new_files if os.path.basename(file).startswith("test") or file.endswith("_test.py")]
     at = args.index("--") if "--" in args else len(args)
     args[at:at] = added
     args[:] = [arg for arg in args if arg not in ("--pdb", "--trace", "--snapshot-update")]
