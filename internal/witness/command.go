@@ -105,7 +105,7 @@ func (c *commandJudge) tryFile(ctx context.Context, bench *score.Bench, e *entry
 		return err
 	}
 	if run.failure != "" && c.baseline.failure != "" && c.baseline.took > 0 {
-		return problem.New("Name what it connects to with --allow-net. Generated tests get no model, cloud or forge credentials.",
+		return problem.New("Name what it needs with --allow-net or --allow-write, and give it a stand-in for any model, cloud or forge credential.",
 			"%s fails under the guard for generated tests, even without any", run.groups[0].Name).With(c.baseline.failure)
 	}
 	// A run in which no probe fired counts as having read everything.
@@ -113,7 +113,7 @@ func (c *commandJudge) tryFile(ctx context.Context, bench *score.Bench, e *entry
 		c.rejectReader(e, run.reach.Read)
 	}
 	if run.failure != "" {
-		e.reject(failsNow, run.failure)
+		e.reject(failsNow, run.failure+guardHint(run.failure))
 	}
 	if c.baseline.refused == "" {
 		e.rejectRefused(run.refused)

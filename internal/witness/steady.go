@@ -27,6 +27,14 @@ const (
 	variantsAllowance = 1500 * time.Millisecond
 )
 
+// guardHint adds a line to a failure that may be that of a refused write.
+func guardHint(message string) string {
+	if !strings.Contains(strings.ToLower(message), "permission denied") {
+		return ""
+	}
+	return "\nNew tests may write only to their copy of the repository and to TMPDIR; --allow-write DIR adds a folder."
+}
+
 // note takes in what a survey saw of an entry, and rejects it for the given reason if a row failed.
 func (r *round) note(e *entry, seen []lang.Observation, reason string) (rows int) {
 	var read []string
@@ -49,10 +57,8 @@ func (r *round) note(e *entry, seen []lang.Observation, reason string) (rows int
 	if failure != nil || e.rows[0].Group == "" || rows == len(seen) {
 		r.rejectReader(e, read)
 	}
-	if failure != nil && failure.Test.Name != e.Name {
-		e.reject(reason, strings.TrimPrefix(failure.Test.Name, e.Name)+" "+failure.Message)
-	} else if failure != nil {
-		e.reject(reason, failure.Message)
+	if failure != nil {
+		e.reject(reason, strings.TrimPrefix(failure.Test.Name, e.Name)+" "+failure.Message+guardHint(failure.Message))
 	} else if skip != nil && !e.passed {
 		e.reject(Skipped, strings.TrimPrefix(skip.Message, "Skipped: "))
 	}
