@@ -91,6 +91,7 @@ func (a *App) addConcerns(ctx context.Context, flags *suggestFlags, s subject, p
 	defer progress.Stop()
 	progress.Stage("Asking " + report.Printable(f.used.Name) + " for bugs")
 	bugs, problems := concern.Add(ctx, f.client, f.concerns, plans, s.files)
+	score.PassOverUntested(plans)
 	f.used.Concerns = append(f.used.Concerns, bugs...)
 	f.complain(problems...)
 	return nil

@@ -60,8 +60,8 @@ func (a agentCall) ask(ctx context.Context, r Request, _ int) (Reply, Tokens, er
 	cmd := exec.CommandContext(ctx, program, call.args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = folder, strings.NewReader(call.stdin), &stdout, &stderr, time.Second
 	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), leadsBack), call.env...)
-	// An agent is often a launcher, and its child has to end too.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	// An agent is often a launcher, and its child has to end too. With no terminal it cannot wait for a login.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	exit := cmd.Run()
 

@@ -42,4 +42,6 @@ func (c *codebase) Place(source, beside string) lang.Placement {
 
 func (*codebase) Tidy(t lang.Tidying) []byte { return mutate.Tidy(t) }
 
-func (*codebase) Adopt(source []byte, m *mutant.Mutant) bool { return mutate.Adopt(source, m) }
+func (*codebase) Adopt(source []byte, m *mutant.Mutant) bool {
+	return !declarationsPath.MatchString(m.Path) && mutate.Adopt(source, m)
+}

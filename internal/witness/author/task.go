@@ -91,7 +91,7 @@ func (t *task) read() (code string) {
 		}
 	}
 	if len(parts.Blocks) == 0 && !t.reply.Truncated {
-		parts.Blocks = []string{cmp.Or(parts.Unclosed, parts.Prose)}
+		parts.Blocks = []string{cmp.Or(parts.Unclosed, parts.Prose) + "\n"}
 	}
 	for _, block := range parts.Blocks {
 		if declaresTest.MatchString(block) && len(block) > len(code) {

@@ -36,7 +36,11 @@ func Adopt(source []byte, m *mutant.Mutant) bool {
 	return !syntax.SameCode(root, parse.Whole(m.Apply(source)))
 }
 
-var testCall = regexp.MustCompile(`^(it|test|describe|suite)\b`)
+var (
+	testCall = regexp.MustCompile(`^(it|test|describe|suite)\b`)
+	// JSX uses these without naming them.
+	jsxFactory = regexp.MustCompile(`^(h|jsx|createElement|Fragment)$`)
+)
 
 // Tidy implements lang.Authoring.
 func Tidy(t lang.Tidying) []byte {
@@ -90,7 +94,9 @@ func withoutUnused(content []byte, statement *node) []byte {
 	}
 	var used []string
 	for _, item := range braces.Operands() {
-		if words := strings.Fields(item.Text()); item.Is("rest_pattern") || statement.NamedElsewhere(words[len(words)-1]) || !item.Is("import_specifier", "shorthand_property_identifier_pattern") {
+		words := strings.Fields(item.Text())
+		if name := words[len(words)-1]; statement.NamedElsewhere(name) || jsxFactory.MatchString(name) ||
+			!item.Is("import_specifier", "shorthand_property_identifier_pattern") {
 			used = append(used, item.Text())
 		}
 	}

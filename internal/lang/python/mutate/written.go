@@ -133,9 +133,11 @@ func withoutUnused(content []byte, statement *node) []byte {
 			start = n.End
 		}
 	}
-	shared := slices.ContainsFunc(statement.Parent.Children, func(n *node) bool { return n.Is(";") && n.Line == statement.Line })
+	// The mark is that of an import that is there for its effect, as that of a fixture can be.
+	rest, _, _ := strings.Cut(string(statement.Source[statement.End:]), "\n")
+	spared := strings.Contains(rest, "noqa") || slices.ContainsFunc(statement.Parent.Children, func(n *node) bool { return n.Is(";") && n.Line == statement.Line })
 	switch {
-	case len(used) == len(all) || shared:
+	case len(used) == len(all) || spared:
 		return content
 	case len(used) == 0:
 		return syntax.Without(content, []*node{statement}, "#")

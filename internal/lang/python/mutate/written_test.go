@@ -38,6 +38,7 @@ func TestTidy(t *testing.T) {
 	const before = `from __future__ import annotations
 import os.path, re
 import pytest
+import signals  # noqa: F401
 from shop import (a, b as c,
     d)
 
@@ -70,6 +71,7 @@ class TestThree:
 	const after = `from __future__ import annotations
 import os.path
 import pytest
+import signals  # noqa: F401
 from shop import a, b as c
 
 
@@ -82,7 +84,7 @@ class TestTwo:
     def test_keep(self, test_data):
         os.path.join(c)
 `
-	if got := Tidy(lang.Tidying{Content: []byte(before), Keep: func(first, _ int) bool { return first == 23 }}); string(got) != after {
+	if got := Tidy(lang.Tidying{Content: []byte(before), Keep: func(first, _ int) bool { return first == 24 }}); string(got) != after {
 		t.Errorf("got\n%s", got)
 	}
 }
