@@ -2,11 +2,11 @@ package golang
 
 import (
 	"context"
-	"errors"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lang/golang/replay"
 )
 
-func (c *codebase) Prober(context.Context, lang.Targets, []lang.Test) (lang.Prober, error) {
-	return nil, errors.ErrUnsupported
+func (c *codebase) Prober(ctx context.Context, targets lang.Targets, tests []lang.Test) (lang.Prober, error) {
+	return replay.New(ctx, c.project, targets, c.origins, tests)
 }

@@ -1,24 +1,15 @@
 package gotest
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/golang/mutate"
-	"github.com/diffcatch/diffcatch/internal/lang/golang/toolchain"
 	"github.com/diffcatch/diffcatch/internal/mutant"
-	"github.com/diffcatch/diffcatch/internal/problem"
-	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
 
 // form is what a binary has in it besides the project's own code.
@@ -67,7 +58,8 @@ func (d *driver) shared(ctx context.Context, g *group, f form, root string) (*ex
 		sources = d.instrumentation(func(file mutate.Instrumented) []byte { return file.Switched })
 		maps.Copy(sources, g.contents().announced)
 	}
-	err := d.buildTests(ctx, b, g, root, sources, nil)
+	var err error
+	b.path, b.fault, err = d.builder.Tests(ctx, Build{Module: g.module, Package: g.Package, Root: root, Sources: sources})
 	b.built = err == nil
 	return b, err
 }
@@ -81,80 +73,11 @@ func (d *driver) mutated(ctx context.Context, g *group, m *mutant.Mutant, root s
 	if d.last.executable != nil {
 		_ = os.RemoveAll(filepath.Dir(d.last.path))
 	}
-	cache, err := d.ownCache(g.module, m)
-	if d.last.key, d.last.executable = "", (&executable{}); err == nil {
-		err = d.buildTests(ctx, d.last.executable, g, root, d.targets.With(m), cache)
-	}
-	if err == nil {
+	path, fault, err := d.builder.Tests(ctx, Build{Module: g.module, Package: g.Package, Root: root, Sources: d.targets.With(m), Mutant: m})
+	if d.last.key, d.last.executable = "", (&executable{path: path, fault: fault}); err == nil {
 		d.last.key = key
 	}
 	return d.last.executable, err
-}
-
-func (d *driver) buildTests(ctx context.Context, b *executable, g *group, root string, sources lang.Sources, env []string) error {
-	folder, err := os.MkdirTemp(d.box.Private, "build")
-	if err != nil {
-		return err
-	}
-	b.path = filepath.Join(folder, filepath.Base(g.Dir)+".test")
-	args := []string{"test", "-c", "-vet=off", "-o", b.path}
-	// `go test` itself leaves out what only a debugger needs, unless it is asked to keep the binary.
-	if !strings.Contains(g.module.GOFLAGS, "-ldflags") {
-		args = append(args, "-ldflags=-s -w")
-	}
-	b.fault, err = d.build(ctx, g.module, g.Package, root, folder, sources, env, args)
-	return err
-}
-
-var compilerFault = regexp.MustCompile(`(?m)^\S*\.(go|c|h|s):\d+|\[(setup|build) failed\]`)
-
-// build runs the go command on a package, with sources in place of the files under root. It returns the compiler's fault.
-func (d *driver) build(ctx context.Context, m *toolchain.Module, p *toolchain.Package, root, folder string, sources lang.Sources, env, args []string) (string, error) {
-	overlay, err := writeOverlay(folder, root, m.Overlay, sources)
-	if err != nil {
-		return "", err
-	}
-	process, err := d.box.Start(sandbox.Command{
-		Argv: slices.Concat([]string{m.Go}, args, m.Build, []string{"-overlay=" + overlay, p.ImportPath}),
-		Dir:  filepath.Join(root, d.relative(m.Dir)), Env: slices.Concat(m.Env, env, []string{"TMPDIR=" + folder}), Caches: d.caches,
-	})
-	if err != nil {
-		return "", err
-	}
-	defer context.AfterFunc(ctx, process.Stop)()
-	status, output := process.Wait(), strings.ReplaceAll(process.TakeOutput(), d.box.Repo+"/", "")
-	switch {
-	case status == 0 || ctx.Err() != nil:
-		return "", ctx.Err()
-	case compilerFault.MatchString(output) || strings.Contains(output, folder):
-		return output, nil
-	}
-	return "", problem.New(sandbox.WithHint("Make `go test` work for that package.", output), "%s could not be built", p.ImportPath).With(output)
-}
-
-func writeOverlay(folder, root string, edited map[string]string, sources lang.Sources) (path string, err error) {
-	replaced := maps.Clone(edited)
-	for name, source := range sources {
-		// The compiler's messages and cgo go by the name of the file that stands in.
-		standIn := filepath.Join(folder, filepath.Dir(name), filepath.Base(name))
-		replaced[filepath.Join(root, name)] = standIn
-		err = errors.Join(err, os.MkdirAll(filepath.Dir(standIn), 0o700), os.WriteFile(standIn, source, 0o600))
-	}
-	overlay, _ := json.Marshal(map[string]any{"Replace": replaced})
-	path = filepath.Join(folder, "overlay.json")
-	return path, cmp.Or(err, os.WriteFile(path, overlay, 0o600))
-}
-
-// ownCache returns the variables that keep a mutant's builds out of the user's cache.
-func (d *driver) ownCache(module *toolchain.Module, m *mutant.Mutant) ([]string, error) {
-	const mostMutants = 20
-	folder := filepath.Join(d.box.Private, "cache")
-	if d.cachedMutants[m.ID] = true; len(d.cachedMutants) > mostMutants {
-		d.cachedMutants = map[string]bool{m.ID: true}
-		_ = os.RemoveAll(folder)
-	}
-	setting, err := cacheSetting(module.GOCACHE, folder)
-	return []string{setting}, err
 }
 
 // Compiles implements lang.Checker.
@@ -163,12 +86,8 @@ func (d *driver) Compiles(ctx context.Context, m *mutant.Mutant) (bool, error) {
 	if !file.Checked.Unchecked(m.ID) {
 		return true, nil
 	}
-	cache, err := d.ownCache(file.Module, m)
-	if err != nil {
-		return false, err
-	}
-	fault, err := d.build(ctx, file.Module, file.Listed, d.project.Snapshot.Root, filepath.Join(d.box.Private, "check"),
-		d.targets.With(m), cache, []string{"list", "-export"})
+	build := Build{Module: file.Module, Package: file.Listed, Root: d.project.Snapshot.Root, Sources: d.targets.With(m), Mutant: m}
+	fault, err := d.builder.run(ctx, build, filepath.Join(d.box.Private, "check"), []string{"list", "-export"})
 	return fault == "", err
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,19 +19,19 @@ import (
 // driver implements isolated.Driver.
 type driver struct {
 	*Suite
-	box    *sandbox.Box
-	sheet  *sheet
-	caches []string
+	box     *sandbox.Box
+	builder *Builder
+	sheet   *sheet
+	caches  []string
 	// last is the latest build of a single mutant.
 	last struct {
 		*executable
 		key string
 	}
-	cachedMutants map[string]bool
 }
 
 func (s *Suite) newDriver(box *sandbox.Box) (d *driver, err error) {
-	d = &driver{Suite: s, box: box, cachedMutants: map[string]bool{}}
+	d = &driver{Suite: s, box: box, builder: NewBuilder(box)}
 	if len(s.modules) > 0 {
 		d.caches = []string{s.modules[0].GOCACHE}
 	}
@@ -191,7 +190,7 @@ func (x *execution) command(skipped []string) sandbox.Command {
 	}
 	return sandbox.Command{
 		Argv: append(argv, m.Test...), Dir: filepath.Join(x.box.Repo, x.relative(x.group.Dir)), Caches: x.caches, Watch: true,
-		Env: append(slices.Clone(m.Env), "PATH="+filepath.Join(m.GOROOT, "bin")+":"+os.Getenv("PATH")),
+		Env: append(slices.Clone(m.Env), m.Path()),
 	}
 }
 
@@ -211,7 +210,7 @@ func (x *execution) prepare(c *sandbox.Command) error {
 		rows = len(x.group.contents().tests) + 1
 	}
 	if x.sheet.share(c); x.Mutated() {
-		cache, err := x.ownCache(x.group.module, x.Mutant)
+		cache, err := x.builder.OwnCache(x.group.module, x.Mutant)
 		if err != nil {
 			return err
 		}

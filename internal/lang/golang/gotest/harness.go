@@ -41,7 +41,7 @@ func (h harness) Prepare(r *isolated.Run, c *sandbox.Command) (_ lang.Sources, e
 	}
 	var cache []string
 	if r.Mutated() {
-		if cache, err = h.ownCache(h.modules[0], r.Mutant); err != nil {
+		if cache, err = h.builder.OwnCache(h.modules[0], r.Mutant); err != nil {
 			return nil, err
 		}
 	}

@@ -27,7 +27,7 @@ type Package struct {
 	Imports, Deps                                                []string
 	ImportMap                                                    map[string]string
 
-	Module *struct{ GoVersion string }
+	Module *struct{ Path, Dir, GoVersion string }
 	Error  *struct{ Err string }
 }
 
@@ -169,4 +169,9 @@ func (m *Module) guard() []byte {
 	maps.Copy(same, m.Overlay)
 	overlay, _ := json.Marshal(map[string]any{"Replace": same})
 	return overlay
+}
+
+// Path is the variable that has a test find the same go command, as `go test` sees to.
+func (m *Module) Path() string {
+	return "PATH=" + filepath.Join(m.GOROOT, "bin") + ":" + os.Getenv("PATH")
 }

@@ -174,7 +174,9 @@ func (s *Scope) Head() string {
 	if s.Outside {
 		name += "_test"
 	}
-	if len(s.imports) == 1 {
+	if len(s.imports) == 0 {
+		return "package " + name + "\n"
+	} else if len(s.imports) == 1 {
 		return fmt.Sprintf("package %s\n\nimport %s%s", name, groups[true], groups[false])
 	}
 	return fmt.Sprintf("package %s\n\nimport (\n%s\n%s)\n", name, groups[true], groups[false])

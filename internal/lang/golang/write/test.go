@@ -1,0 +1,267 @@
+package write
+
+import (
+	"cmp"
+	"fmt"
+	"go/token"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lang/golang/scene"
+	"github.com/diffcatch/diffcatch/internal/lang/golang/typed"
+	"github.com/diffcatch/diffcatch/internal/lang/replaying"
+	"github.com/diffcatch/diffcatch/internal/value"
+)
+
+// page is one test's body, or one line for a person.
+type page struct {
+	*Writer
+	scope *typed.Scope
+	// forPeople is set if the text need not compile.
+	forPeople bool
+	lines     []string
+	// names has those that no new variable may have, and inUse those of "got" and "want" that are declared.
+	names, inUse replaying.Names
+	// open is set while a check has a block of its own.
+	open bool
+}
+
+func (w *Writer) newPage(scope *typed.Scope) *page {
+	p := &page{Writer: w, scope: scope, names: replaying.Names{}, inUse: replaying.Names{}}
+	for name := range w.reserved {
+		p.names[name] = true
+	}
+	return p
+}
+
+func (p *page) body(cases []lang.Case) string {
+	switch {
+	case len(cases) == 1 && cases[0].Probe.Is(value.Scene):
+		p.scene(cases[0])
+	case len(cases) == 1:
+		p.probe(cases[0])
+	case !p.table(cases):
+		for i, c := range cases {
+			p.say("t.Run(%q, func(t *testing.T) {\n%s\n})", fmt.Sprint("case ", i+1), p.newPage(p.scope).body([]lang.Case{c}))
+		}
+	}
+	return strings.Join(slices.DeleteFunc(p.lines, func(line string) bool { return line == "" }), "\n")
+}
+
+func labelOf(c call) string {
+	const longest = 60
+	if len(c.text) <= longest && !strings.Contains(c.text, "\n") {
+		return c.text
+	} else if len(c.callee) > longest {
+		return c.callee[strings.LastIndexByte(c.callee, '.')+1:] + "()"
+	}
+	return c.callee + "()"
+}
+
+func (p *page) probe(c lang.Case) {
+	probe := p.lay(c)
+	made := p.call(probe)
+	first := c.Checks[0]
+	if first.Root.Key == value.Result && first.Root.Type == "panic" {
+		p.expectPanic(made, first)
+		return
+	}
+	names, fails, checks := map[int]string{}, false, apart(made, c.Checks)
+	var asserts []func()
+	for _, check := range checks {
+		s, at, path := subject{}, check.Root, check.Path
+		if item, err := strconv.Atoi(check.Root.Key); err == nil {
+			s = subject{probe.Items[item].Text, probe.Items[item].Text, p.TypeNamed(probe.Items[item].Type)}
+		} else if made.Results().Len() == 0 || check.Root.Is(value.Null) && made.Results().At(0).Type() == typed.Error {
+			continue
+		} else {
+			var index int
+			index, at, path = resultOf(made, check)
+			if fails = check.Root.Is(value.Raised); names[index] == "" {
+				names[index] = p.resultName(made, index, at, len(path) > 0)
+			}
+			if s = (subject{names[index], labelOf(made), made.Results().At(index).Type()}); len(path) > 0 || !fails && at != check.Root {
+				s.label = cmp.Or(map[bool]string{true: s.code}[at != check.Root], s.label)
+			}
+		}
+		asserts = append(asserts, func() { p.assert(p.follow(s, at, path), check) })
+	}
+	if last := made.Results().Len() - 1; fails && names[last] == "" {
+		names[last] = "err"
+		asserts = append(asserts, func() { p.assertError(subject{"err", labelOf(made), typed.Error}, value.Check{Root: first.Root}) })
+	} else if last >= 0 && first.Root.Key != value.Result && typed.Fails(made.Signature) {
+		// Whether it fails is not known here, and is not what the test is about.
+		p.say("%s = %s", strings.Join(slices.Repeat([]string{"_"}, last+1), ", "), made.text)
+		made.text = ""
+		made.Signature = noSignature
+	}
+	if len(asserts) == 0 && !typed.Fails(made.Signature) {
+		made.text += " // It must not panic."
+	}
+	p.receive(made, names, !fails)
+	for _, assert := range asserts {
+		assert()
+	}
+}
+
+func (p *page) resultName(c call, index int, seen *value.Value, isLookedInto bool) string {
+	result, values := c.Results().At(index), c.Results().Len()
+	if typed.Fails(c.Signature) {
+		values--
+	}
+	switch {
+	case index == values && typed.Fails(c.Signature):
+		if p.inUse["err"] = true; slices.ContainsFunc(p.lines, func(line string) bool { return strings.Contains(line, ", err := ") }) {
+			return p.names.Take("gotErr", "")
+		}
+		return "err"
+	case values > 1 && len(result.Name()) > 1:
+		return p.names.Take(result.Name(), "")
+	case index > 0 && result.Type().String() == "bool":
+		return p.names.Take("ok", "")
+	case isLookedInto && typed.NamedIn(result.Type()) != nil:
+		return p.names.Take(p.nameFor(&value.Value{Kind: seen.Kind, Type: p.NameOf(result.Type())}), "")
+	case isLookedInto || p.inUse["got"]:
+		return p.names.Take("result", "")
+	}
+	p.inUse["got"] = true
+	return "got"
+}
+
+func (p *page) expectPanic(c call, check value.Check) {
+	p.say("defer func() {")
+	if check.Aspect == value.Contains {
+		p.assertPart(subject{p.scope.Named("fmt.Sprint") + "(recover())", "the panic", types.Typ[types.String]}, check)
+	} else {
+		p.compare(subject{code: "recover()", label: labelOf(c)}, comparison{"", "$got == nil", "did not panic"})
+	}
+	p.say("}()")
+	if typed.Fails(c.Signature) {
+		c.text = strings.Repeat("_, ", c.Results().Len()-1) + "_ = " + c.text
+	}
+	p.say("%s", c.text)
+}
+
+// table reports false, and writes nothing, if the cases do not suit one.
+func (p *page) table(cases []lang.Case) bool {
+	f := p.Function(cases[0].Probe.Text)
+	if f.Func == nil || f.Signature.Variadic() || f.Signature.Results().Len() == 0 || f.Signature.Results().At(0).Type() == typed.Error {
+		return false
+	}
+	type column struct {
+		name string
+		types.Type
+	}
+	var inputs, outputs []column
+	taken := replaying.Names{"want": true}
+	for parameter := range f.Signature.Params().Variables() {
+		inputs = append(inputs, column{taken.Take(cmp.Or(strings.Trim(parameter.Name(), "_"), "arg"), ""), parameter.Type()})
+	}
+	results := slices.Collect(f.Signature.Results().Variables())
+	if typed.Fails(f.Signature) {
+		results = results[:len(results)-1]
+	}
+	suffixes := replaying.Names{}
+	for i, result := range results {
+		suffix := replaying.Camel(result.Name())
+		if len(results) == 1 {
+			suffix = ""
+		} else if suffix == "" && i > 0 && result.Type().String() == "bool" {
+			suffix = "OK"
+		}
+		outputs = append(outputs, column{suffixes.Take(suffix, ""), result.Type()})
+	}
+	var fields, rows, arguments []string
+	suits := p.scope.Fits(func() {
+		for _, c := range cases {
+			var cells []string
+			wanted := []*value.Value{c.Checks[0].Root}
+			if len(outputs) > 1 {
+				wanted = wanted[0].Items
+			}
+			for i, input := range inputs {
+				cells = append(cells, input.name+": "+p.expression(c.Probe.Items[i], place{Type: input.Type}))
+			}
+			for i, output := range outputs {
+				cells = append(cells, "want"+output.name+": "+p.expression(wanted[i], place{Type: output.Type}))
+				p.scope.Misfit = p.scope.Misfit || isRounded(wanted[i]) || wanted[i].Text == "NaN"
+			}
+			rows = append(rows, p.enclose("{", cells, "},"))
+		}
+		p.scope.Misfit = p.scope.Misfit || len(p.lines) > 0
+	})
+	if p.lines = nil; !suits {
+		return false
+	}
+	names, verbs := map[int]string{}, []string{}
+	for _, input := range inputs {
+		fields, arguments, verbs = append(fields, input.name+" "+p.scope.Type(input.Type)), append(arguments, "tt."+input.name), append(verbs, verbFor(input.Type))
+	}
+	for i, output := range outputs {
+		fields, names[i] = append(fields, "want"+output.name+" "+p.scope.Type(output.Type)), "got"+output.name
+	}
+	p.say("tests := []struct {\n%s\n}{\n%s\n}\nfor _, tt := range tests {", strings.Join(fields, "\n"), strings.Join(rows, "\n"))
+	callee := f.Spelled(p.scope)
+	p.receive(call{callee + "(" + strings.Join(arguments, ", ") + ")", callee, f.Signature}, names, true)
+	for i, output := range outputs {
+		// The arguments tell which row has failed.
+		before := len(p.lines)
+		p.assertEqualTo(subject{names[i], "\x00", output.Type}, "tt.want"+output.name, false)
+		p.lines[before] = withInputs(p.lines[before], callee+"("+strings.Join(verbs, ", ")+")", arguments)
+	}
+	p.say("}")
+	return true
+}
+
+// withInputs puts a call and its arguments into an assertion that was written for a label of "\x00".
+func withInputs(assertion, format string, arguments []string) string {
+	start, rest, isPlain := strings.Cut(assertion, `\x00`)
+	if !isPlain {
+		return fmt.Sprintf("%s, %q, %s)", strings.TrimSuffix(assertion, ")"), format, strings.Join(arguments, ", "))
+	}
+	return start + format + strings.Replace(rest, `", `, `", `+strings.Join(arguments, ", ")+", ", 1)
+}
+
+func (p *page) excerpt(probe *value.Value, key string) (e scene.Excerpt, ok bool) {
+	s := p.SceneOf(probe)
+	if s == nil {
+		return e, false
+	}
+	literal := func(v *value.Value, bare bool) string {
+		if bare {
+			return p.expression(v, place{Type: p.TypeNamed(v.Type)})
+		}
+		return p.expression(v, place{})
+	}
+	// The test's own names are kept where they can be.
+	return s.Write(scene.Page{Scope: p.scope, Names: replaying.Names{"t": true, "want": true}, Literal: literal, Guard: p.guard}, probe, key)
+}
+
+func (p *page) scene(c lang.Case) {
+	e, ok := p.excerpt(c.Probe, c.Checks[0].Root.Key)
+	if !ok {
+		p.scope.Misfit = true
+		return
+	}
+	p.lines = append(p.lines, e.Statements...)
+	p.inUse["got"] = slices.ContainsFunc(p.lines, func(line string) bool { return strings.Contains(line, "got") })
+	s := subject{e.Subject, e.Subject, e.Type}
+	if len(e.Origin) <= longestInline+longestInline/2 && !strings.Contains(e.Origin, "\n") && (len(c.Checks[0].Path) == 0 || e.Computes) {
+		s.label = e.Origin
+	} else if e.Computes {
+		s.label = "the result"
+	}
+	if e.Computes && (len(c.Checks) > 1 || len(e.Subject) > longestInline) {
+		s.code = map[bool]string{false: "got", true: "result"}[p.inUse["got"] || len(c.Checks[0].Path) > 0]
+		p.say("%s := %s", s.code, e.Subject)
+		p.inUse[s.code] = true
+	}
+	for _, check := range c.Checks {
+		p.assert(p.follow(s, check.Root, check.Path), check)
+	}
+}
+
+func (w *Writer) isReserved(name string) bool { return w.reserved[name] || token.IsKeyword(name) }
