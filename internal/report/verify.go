@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -58,13 +59,13 @@ const (
 func NewVerification(before *Report, took time.Duration) *Verification {
 	return &Verification{
 		SchemaVersion: SchemaVersion, Accepted: true, Killed: []Survivor{}, Survivors: slices.Clone(before.Survivors),
-		Unjudged: before.Unjudged, ExcusedTests: before.ExcusedTests, Seconds: math.Round(took.Seconds()*100) / 100, before: before,
+		Unjudged: before.Unjudged, ExcusedTests: slices.Clone(before.ExcusedTests), Seconds: math.Round(took.Seconds()*100) / 100, before: before,
 	}
 }
 
-// Add takes in the judgement of the file that was read from path.
-func (v *Verification) Add(path string, j witness.Judgement) {
-	f := VerifiedFile{File: path, Target: j.Target, Reason: j.Fault, Tests: []VerifiedTest{}}
+// Add takes in the judgement of a file, which may lie elsewhere than at its target.
+func (v *Verification) Add(file string, j witness.Judgement) {
+	f := VerifiedFile{File: file, Target: j.Target, Reason: j.Fault, Tests: []VerifiedTest{}}
 	counts := map[string]int{}
 	for _, t := range j.Tests {
 		status := testRejected
@@ -86,11 +87,13 @@ func (v *Verification) Add(path string, j witness.Judgement) {
 	case f.Reason != "":
 	case counts[testRejected] > 0:
 		f.Reason = "mend or remove " + count(counts[testRejected], "rejected test")
-	case len(f.Tests) == 0:
-		f.Reason = "it adds or changes no test"
 	case counts[testGood] == 0:
-		f.Reason = "no test in it catches a bug that the others miss"
+		f.Reason = "no new test in it catches a bug that the others miss"
 	}
+	// Those are the earlier forms of its tests.
+	v.ExcusedTests = slices.DeleteFunc(v.ExcusedTests, func(excused score.Excused) bool {
+		return strings.Contains(excused.Name, path.Base(j.Target)) || slices.ContainsFunc(j.Tests, func(t witness.Test) bool { return t.Name == excused.Name })
+	})
 	f.Accepted = f.Reason == ""
 	v.Files, v.Accepted = append(v.Files, f), v.Accepted && f.Accepted
 }
@@ -113,7 +116,7 @@ func (v *Verification) Print(s Screen) {
 		missed = append(missed, describeSurvivor(s, m))
 	}
 	printList(s, "Bugs that are still missed", missed)
-	v.before.printExcused(s)
+	(&Report{ExcusedTests: v.ExcusedTests}).printExcused(s)
 	v.before.printUnjudged(s)
 	s.linef("%s %s", s.paint(bold, fmt.Sprintf("The new tests catch %d of the %s that the others miss.", len(v.Killed), count(len(v.before.Survivors), "bug"))),
 		s.paint(faint, fmt.Sprintf("Took %.1f s.", v.Seconds)))

@@ -24,7 +24,7 @@ var (
 	// fileAccess matches code that could open a file. Without any, a read of the source is that of a traceback or a warning.
 	fileAccess  = regexp.MustCompile(`\b([oO]pen\w*\(|read_(text|bytes)\b|[rR]eadFile\w*|createReadStream|Parse(File|Dir)\(|inspect\b|linecache\b|__file__|__loader__)`)
 	loadsModule = regexp.MustCompile(`\b(import|from|require|mock|doMock)\b`)
-	onlyImports = regexp.MustCompile(`^\s*(import|from) |=\s*require\([^)]*\);?$`)
+	onlyImports = regexp.MustCompile(`^\s*(import|from) |^\t(\w+ )?"[\w./-]+"$|=\s*require\([^)]*\);?$`)
 	identifier  = regexp.MustCompile(`[A-Za-z_]\w*`)
 )
 
@@ -56,7 +56,7 @@ func (v *Verifier) signsIn(candidate text) []sign {
 	return signs
 }
 
-// rejectCheats goes by the lines that the file adds. One that belongs to no test counts against all the new ones.
+// rejectCheats goes by the lines that the file adds. One that belongs to no test counts against all.
 func (v *Verifier) rejectCheats(f *file) {
 	for _, s := range v.signsIn(f.text) {
 		for n, line := range f.text {
@@ -89,7 +89,7 @@ func (v *Verifier) isSubject(code string) bool {
 func (v *Verifier) rejectReader(e *entry, read []string) {
 	var own []string
 	for n, line := range e.file.text {
-		another := slices.ContainsFunc(e.file.entries, func(other *entry) bool { return other.span.has(n + 1) })
+		another := slices.ContainsFunc(e.file.spans, func(other span) bool { return other.has(n + 1) })
 		if (!another || e.span.has(n+1)) && !isComment(line) && !onlyImports.MatchString(line) {
 			own = append(own, line)
 		}

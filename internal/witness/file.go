@@ -18,6 +18,8 @@ type file struct {
 	// before is the text that it takes the place of.
 	before  text
 	entries []*entry
+	// spans has those of all its tests, also of the old ones that are no entries.
+	spans []span
 	// reach is that of the code that ran outside its tests.
 	reach lang.Reach
 	// refused is set if the guard has kept one of its tests from a service.
@@ -75,12 +77,14 @@ func nameOf(t lang.Test) string {
 	return name
 }
 
+func (e *entry) has(t lang.Test) bool {
+	return slices.ContainsFunc(e.rows, func(row lang.Test) bool { return row.Key == t.Key })
+}
+
 // entryOf returns the entry that a test is a row of, which it adds if need be.
 func (f *file) entryOf(t lang.Test) *entry {
-	for _, e := range f.entries {
-		if slices.ContainsFunc(e.rows, func(row lang.Test) bool { return row.Key == t.Key }) {
-			return e
-		}
+	if at := slices.IndexFunc(f.entries, func(e *entry) bool { return e.has(t) }); at >= 0 {
+		return f.entries[at]
 	}
 	at := slices.IndexFunc(f.entries, func(e *entry) bool { return e.Name == nameOf(t) })
 	if at < 0 {
@@ -92,14 +96,32 @@ func (f *file) entryOf(t lang.Test) *entry {
 
 // locate finds each entry in the text, and so tells which are old.
 func (f *file) locate() {
-	from := 0
+	from, titles := 0, f.text.titles()
 	for _, e := range f.entries {
 		if e.Line == 0 {
-			e.Line = f.text.findTitle(e.Name, from)
+			e.Line = lineOf(titles, e.Name, from)
 		}
 		e.span, from = f.text.blockAt(e.Line), max(from, e.Line)
-		e.old = f.before.holds(f.text.of(e.span))
+		f.spans = append(f.spans, e.span)
+		// A test whose title is computed cannot be found, and counts as new only by what it kills.
+		e.old = f.before.holds(f.text.of(e.span)) || e.Line == 0 && len(f.before) > 0
 	}
+	if !f.changesContext() {
+		f.entries = slices.DeleteFunc(f.entries, func(e *entry) bool { return e.old })
+	}
+}
+
+// changesContext reports whether the file does more than add tests and imports, so that an old test may act otherwise.
+func (f *file) changesContext() bool {
+	matters := func(line string, other text) bool {
+		return line != "" && !isComment(line) && !onlyImports.MatchString(line) && !slices.Contains(other, line)
+	}
+	for n, line := range f.text {
+		if matters(line, f.before) && !slices.ContainsFunc(f.spans, func(s span) bool { return s.has(n + 1) }) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(f.before, func(line string) bool { return matters(line, f.text) })
 }
 
 func (e *entry) reject(reason, message string) {
@@ -108,7 +130,8 @@ func (e *entry) reject(reason, message string) {
 	}
 }
 
-// conclude fills in the judgement.
+// conclude fills in the judgement. An old test that fails is left to BesideSuite, which can tell whether it did before.
+// That is not run for a file with no good test.
 func (f *file) conclude() {
 	for _, e := range f.entries {
 		if e.Rejected != "" {
@@ -116,7 +139,10 @@ func (f *file) conclude() {
 		} else if len(e.Kills) == 0 {
 			e.Rejected = KillsNothing
 		}
-		if f.Fault == "" && (!e.old || e.Rejected == "") {
+	}
+	hopeless := !slices.ContainsFunc(f.entries, func(e *entry) bool { return e.Rejected == "" })
+	for _, e := range f.entries {
+		if f.Fault == "" && (!e.old || e.Rejected == "" || hopeless && strings.HasPrefix(e.Rejected, failsNow)) {
 			f.Tests = append(f.Tests, e.Test)
 		}
 	}

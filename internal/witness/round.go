@@ -37,7 +37,7 @@ func (r *round) run(ctx context.Context) error {
 	err := r.onBench(ctx, editsOf(all), func(bench *score.Bench) error {
 		r.bench, r.files, r.later, r.byCommand = bench, slices.Clone(all), nil, nil
 		for _, f := range all {
-			f.Fault, f.entries, f.reach = "", nil, lang.Reach{}
+			f.Fault, f.entries, f.spans = "", nil, nil
 		}
 		if err := r.runInOrder(ctx); err != nil || len(r.files) == 0 {
 			return err

@@ -40,7 +40,7 @@ func (r *round) note(e *entry, seen []lang.Observation, reason string) (rows int
 	var read []string
 	var failure, skip *lang.Observation
 	for _, o := range seen {
-		if !slices.ContainsFunc(e.rows, func(row lang.Test) bool { return row.Key == o.Test.Key }) {
+		if !e.has(o.Test) {
 			continue
 		}
 		rows, read = rows+1, append(read, o.Reach.Read...)
@@ -73,10 +73,9 @@ func (r *round) noteInOrder(f *file, seen []lang.Observation) {
 	// An old test is not run alone, and may have a value from one before it.
 	var reach lang.Reach
 	for _, o := range seen {
-		if !o.Test.IsGroup() && o.Test.File == f.Target {
-			if reach.Add(o.Reach); f.entryOf(o.Test).old {
-				f.entryOf(o.Test).reach = reach
-			}
+		reach.Add(o.Reach)
+		if at := slices.IndexFunc(f.entries, func(e *entry) bool { return e.old && e.has(o.Test) }); at >= 0 {
+			f.entries[at].reach = reach
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package witness
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -37,7 +36,7 @@ func (t text) blockAt(first int) span {
 		switch line := t[n-1]; {
 		case line == "" || isComment(line):
 			continue
-		case indentOf(line) > indent || indentOf(line) == indent && strings.ContainsAny(line[indent:indent+1], ")]}"):
+		case indentOf(line) > indent || indentOf(line) == indent && strings.ContainsAny(line[indent:indent+1], ")]}`"):
 		case indentOf(line) == indent && decorated:
 			decorated = line[indent] == '@'
 		default:
@@ -56,21 +55,6 @@ func (t text) holds(block text) bool {
 		}
 	}
 	return false
-}
-
-// findTitle returns the line that has the last part of a test's name in quotes, preferably one after from, or 0.
-func (t text) findTitle(name string, from int) int {
-	parts := strings.Split(name, " > ")
-	for _, start := range []int{from, 0} {
-		// A title may itself hold the separator.
-		for first := 1; first < len(parts); first++ {
-			title := regexp.MustCompile("['\"`]" + regexp.QuoteMeta(strings.ToValidUTF8(strings.Join(parts[first:], " > "), "")) + "['\"`]\\s*,")
-			if at := slices.IndexFunc(t[min(start, len(t)):], title.MatchString); at >= 0 {
-				return start + at + 1
-			}
-		}
-	}
-	return 0
 }
 
 func isComment(line string) bool {

@@ -34,12 +34,16 @@ func TestOnlyAnUntouchedTestIsOld(t *testing.T) {
 }
 
 func TestTitlesAreFoundInOrder(t *testing.T) {
-	source := newText([]byte("describe('x', () => {\nit('works', f)\n})\ndescribe('y', () => {\nit(\"works\", f)\nit(`a > b (1)`, f)\n})\n"))
+	source := newText([]byte("describe('x', () => {\nit('works', f)\n})\ndescribe('y', () => {\nit(\"works\", f)\nit(`a > b (1)`, f)\n})\n" +
+		"test.each([\n  ['a', 1],\n  'b',\n])('adds %s to $sum', f)\nit(\n  'it\\'s long',\n  f,\n)\n"))
 	for _, c := range []struct {
 		name       string
 		from, want int
-	}{{"f.js > x > works", 0, 2}, {"f.js > y > works", 2, 5}, {"f.js > y > a > b (1)", 5, 6}, {"f.js > y > row 3", 0, 0}} {
-		if got := source.findTitle(c.name, c.from); got != c.want {
+	}{
+		{"f.js > x > works", 0, 2}, {"f.js > y > works", 2, 5}, {"f.js > y > a > b (1)", 5, 6}, {"f.js > y > row 3", 0, 0},
+		{"f.js > adds a to 1", 6, 8}, {"f.js > adds b to 2", 8, 8}, {"f.js > it's long", 8, 12}, {"f.js > b", 0, 0},
+	} {
+		if got := lineOf(source.titles(), c.name, c.from); got != c.want {
 			t.Errorf("%s: line %d", c.name, got)
 		}
 	}
