@@ -2,7 +2,6 @@ package witness
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
