@@ -65,6 +65,8 @@ type runner struct {
 	// slots starts with one for each target being read, and then one for each being loaded.
 	slots  probe.Table
 	probed [][]byte
+	// staging is set if its drivers serve stages.
+	staging bool
 	// groups maps a key to its *group.
 	groups sync.Map
 	// unsound reports whether a target fails the syntax check as it is, by path.

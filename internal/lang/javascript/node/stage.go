@@ -23,7 +23,9 @@ type Stages struct{ runner *runner }
 
 // NewStages is given the files that jobs are likely to replace.
 func NewStages(project lang.Project, suites []Suite, files lang.Targets) Stages {
-	return Stages{newRunner(project, suites, files)}
+	r := newRunner(project, suites, files)
+	r.staging = true
+	return Stages{r}
 }
 
 // Stage runs code of diffcatch's own in the place of a test file, so that it gets that file's transforms, set-up and environment.

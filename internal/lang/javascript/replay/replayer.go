@@ -166,10 +166,7 @@ func (r *replayer) divide(ctx context.Context, probes []*value.Value) (batches [
 
 // sourceOf returns the first target of the package that a call goes into.
 func (r *replayer) sourceOf(probe *value.Value) string {
-	for probe.Is(value.Method, value.Used) {
-		probe = probe.Items[0]
-	}
-	symbol, _ := outline.ParseSymbol(probe.Text)
+	symbol, _ := outline.ParseSymbol(write.Origin(probe).Text)
 	own := r.project.PackageOf(symbol.File())
 	return r.Targets[max(0, slices.IndexFunc(r.Targets, func(t lang.Target) bool { return r.project.PackageOf(t.Path) == own }))].Path
 }

@@ -28,8 +28,7 @@ type File struct {
 type Scene struct {
 	// Name is the file and the titles. No other scene has it.
 	Name string
-	// Titles is the test's name as its runner gives it.
-	Titles string
+	Title string
 	// Call declares the test, and Function is its body.
 	Call, Function *node
 	Steps          []*Step
@@ -89,13 +88,28 @@ func (f *File) read(block *node, above string) {
 		case "describe", "suite":
 			f.read(function.Child("body"), above+title+Separator)
 		case "it", "test":
-			s := &Scene{Name: f.Path + Separator + above + title, Titles: above + title, Call: call, Function: function}
+			s := &Scene{Name: f.Path + Separator + above + title, Title: title, Call: call, Function: function}
 			// A test that takes a callback or fixtures cannot be called without them.
 			if f.Scene(s.Name) == nil && function.Child("parameter") == nil && outline.First(function.Child("parameters")) == nil && s.readBody() {
+				s.Locals = append(s.Locals, f.mocked()...)
 				f.Scenes = append(f.Scenes, s)
 			}
 		}
 	}
+}
+
+// mocked lists what the file imports from the modules that it mocks.
+func (f *File) mocked() (names []string) {
+	for _, statement := range f.Root.Operands() {
+		call := outline.First(statement)
+		for name, link := range f.Imports {
+			if call.Child("function").Child("property").Text() == "mock" && link.Specifier == outline.TextOf(outline.First(call.Child("arguments"))) {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 func (s *Scene) readBody() bool {

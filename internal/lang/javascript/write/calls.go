@@ -78,7 +78,7 @@ func (w *Writer) writeCalls(file *lang.TestFile, model *outline.Module, drafts [
 		return ""
 	}}
 	f.checker.argument = func(call *value.Value, i int, code doc) doc {
-		if _, fits := w.known.Param(call, i); f.typed && !fits {
+		if _, fits := w.known.Param(call, i); f.typed && !fits && !call.Items[i].Is(value.It) {
 			return join(code, text(" as never"))
 		}
 		return code
@@ -148,6 +148,7 @@ func (f callFile) testOf(d lang.Draft, title, indent string) string {
 	for _, one := range d.Cases {
 		steps, roots := f.lay(f.checker.coder, one, names)
 		for _, step := range steps {
+			step.Variable += f.annotation(one.Probe, step)
 			lines = append(lines, statement(f.checker.coder, step))
 		}
 		for i, check := range one.Checks {
@@ -161,6 +162,23 @@ func (f callFile) testOf(d lang.Draft, title, indent string) string {
 	}
 	p.block(text(f.framework(f.test)), f.checker.quoted(title), "", lines, indent)
 	return p.String()
+}
+
+// annotation gives a literal argument its parameter's type, which TypeScript would not infer once it is in a variable.
+func (f callFile) annotation(probe *value.Value, step replaying.Step) string {
+	at := slices.IndexFunc(probe.Items, func(item *value.Value) bool { return value.Equal(item, step.Value) })
+	isPlain := len(step.Value.Items) > 0 && !slices.ContainsFunc(step.Value.Items, func(v *value.Value) bool { return !v.Is(value.Int, value.Float, value.Bool) })
+	if !f.typed || at < 0 || step.Variable == "" || !step.Value.Is(value.List, value.Record, value.Map) || isPlain {
+		return ""
+	} else if p, _ := f.known.Param(probe, at); p.Type == "" && len(step.Value.Items) > 0 {
+		return ""
+	}
+	if symbol, ok := outline.ParseSymbol(probe.Text); ok {
+		return fmt.Sprintf(": %sParameters<typeof %s%s>[%d]", map[bool]string{true: "Constructor"}[symbol.New], f.name(symbol), symbol.Members, at)
+	} else if class := f.checker.class(probe.Items[0].Type); class != "" {
+		return fmt.Sprintf(": Parameters<typeof %s.prototype.%s>[%d]", class, probe.Text, at-1)
+	}
+	return ""
 }
 
 // table returns no rows unless there are enough, and TypeScript would give each column the type that its parameter takes.

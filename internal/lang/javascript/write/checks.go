@@ -23,6 +23,8 @@ type checker struct {
 	helper func(name string)
 	// guarded is set if the compiler may take a value for null, or for one of several types.
 	guarded bool
+	// mocks is "vi" or "jest" if the compiler has to be told that a function is a mock.
+	mocks string
 }
 
 // subject is the expression that a check is about.
@@ -57,6 +59,8 @@ func (c checker) follow(root doc, check value.Check) subject {
 		case s.value.Is(value.Record) && !outline.IsName(item.Key):
 			s.code = join(before, text(bracket+c.quoted(item.Key)+"]"))
 			s.properties = append(s.properties, outline.Text(item.Key))
+		case item.Key == mockCalls && c.mocks != "":
+			s.code, s.onlyPlain = join(call(c.mocks+".mocked", s.code), text(mockCalls)), false
 		case s.value.Is(value.Record) || isView:
 			s.code, s.onlyPlain = join(before, text(dot+name)), s.onlyPlain && outline.IsName(name)
 			s.properties = append(s.properties, outline.Text(name))
@@ -100,6 +104,9 @@ func (d doc) outsideText() string { return quotedText.ReplaceAllString(d.String(
 
 // assertions returns the statements that make a check on the value of root.
 func (c checker) assertions(root doc, check value.Check) []doc {
+	if assertions := c.onMock(root, check); assertions != nil {
+		return assertions
+	}
 	s, want := c.follow(root, check), check.Want()
 	if s.value.Is(value.Raised) {
 		return c.throws(s, check)
@@ -171,6 +178,40 @@ func (c checker) hasLength(code doc, want *value.Value) doc {
 		return expect(code, "toHaveProperty", text(c.quoted("size")), length)
 	}
 	return expect(code, "toHaveLength", length)
+}
+
+const mockCalls = ".mock.calls"
+
+// onMock returns nil unless a check is about the calls of a mock function, and those can be written down.
+func (c checker) onMock(root doc, check value.Check) (assertions []doc) {
+	depth := 0
+	for depth < len(check.Path) && check.Root.At(check.Path[:depth+1]...).Key != mockCalls {
+		depth++
+	}
+	if depth == len(check.Path) {
+		return nil
+	}
+	mock := c.follow(root, value.Check{Root: check.Root, Path: check.Path[:depth]}).code
+	calls, rest := check.Root.At(check.Path[:depth+1]...), check.Path[depth+1:]
+	with := func(n int) doc {
+		if len(calls.Items) == 1 {
+			return expect(mock, "toHaveBeenCalledWith", c.each(calls.Items[0].Items)...)
+		}
+		return expect(mock, "toHaveBeenNthCalledWith", append([]doc{text(strconv.Itoa(n + 1))}, c.each(calls.Items[n].Items)...)...)
+	}
+	switch {
+	case !calls.Is(value.List) || len(rest) > 0 && (check.Aspect != value.Equals || !calls.Items[rest[0]].IsLiteral()):
+		return nil
+	case len(rest) > 0:
+		return []doc{with(rest[0])}
+	case len(calls.Items) == 0:
+		return []doc{expect(mock, "not.toHaveBeenCalled")}
+	}
+	assertions = []doc{expect(mock, "toHaveBeenCalledTimes", text(strconv.Itoa(len(calls.Items))))}
+	for n := 0; n < len(calls.Items) && check.Aspect == value.Equals; n++ {
+		assertions = append(assertions, with(n))
+	}
+	return assertions
 }
 
 // throws asks for the error's class, and for its message where the class says little.

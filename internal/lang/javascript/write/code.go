@@ -27,6 +27,14 @@ type coder struct {
 	argument func(call *value.Value, i int, code doc) doc
 }
 
+// Origin returns the call that a chain of methods starts with.
+func Origin(v *value.Value) *value.Value {
+	for v.Is(value.Method, value.Used) {
+		v = v.Items[0]
+	}
+	return v
+}
+
 // Callee names what a Call or a Method calls.
 func Callee(v *value.Value) string {
 	if v.Is(value.Method) {
@@ -50,7 +58,7 @@ func (c coder) code(v *value.Value) doc {
 		return c.bytes(v)
 	case value.List:
 		if v.Type == "Set" || strings.HasSuffix(v.Type, "Array") && v.Type != "Array" {
-			return call("new "+v.Type, list("[", "]", c.each(v.Items)...))
+			return collection(v.Type, c.each(v.Items))
 		}
 		return list("[", "]", c.each(v.Items)...)
 	case value.Map, value.Record:
@@ -64,6 +72,13 @@ func (c coder) code(v *value.Value) doc {
 		return text(c.requoted(v.Text))
 	}
 	return text(v.Text)
+}
+
+func collection(class string, items []doc) doc {
+	if len(items) == 0 {
+		return call("new " + class)
+	}
+	return call("new "+class, list("[", "]", items...))
 }
 
 func (c coder) each(values []*value.Value) (docs []doc) {
@@ -149,7 +164,7 @@ func (c coder) bytes(v *value.Value) doc {
 	}
 	switch {
 	case v.Type != "Buffer":
-		return call("new Uint8Array", list("[", "]", numbers...))
+		return collection("Uint8Array", numbers)
 	case strings.ContainsFunc(v.Text, func(r rune) bool { return r < ' ' || r > '~' }):
 		return call("Buffer.from", list("[", "]", numbers...))
 	}
@@ -169,7 +184,7 @@ func (c coder) entries(v *value.Value) doc {
 		}
 	}
 	if v.Is(value.Map) && v.Type == "Map" {
-		return call("new Map", list("[", "]", entries...))
+		return collection("Map", entries)
 	}
 	return list("{", "}", entries...)
 }

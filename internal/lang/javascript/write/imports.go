@@ -156,16 +156,22 @@ func (im *imports) statements(c coder) (lines []doc) {
 			start, end, renames = "const ", " = require("+c.quoted(specifier)+")", ": "
 		}
 		var named []doc
+		main := ""
 		slices.SortFunc(im.lists[specifier], func(a, b binding) int { return cmp.Compare(a.local, b.local) })
 		for _, b := range im.lists[specifier] {
 			switch {
 			case b.exported == outline.Default && !(im.requires && im.isModern(specifier)):
-				lines = append(lines, text(start+b.local+end))
+				main = b.local
 			case b.exported == b.local:
 				named = append(named, text(b.local))
 			default:
 				named = append(named, text(b.exported+renames+b.local))
 			}
+		}
+		if main != "" && (im.requires || len(named) == 0) {
+			lines = append(lines, text(start+main+end))
+		} else if main != "" {
+			start += main + ", "
 		}
 		if len(named) > 0 {
 			lines = append(lines, join(text(start), list("{", "}", named...), text(end)))

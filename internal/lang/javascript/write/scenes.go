@@ -28,22 +28,43 @@ func varied(c coder, s *scene.Scene, probe *value.Value) outline.Rewriter {
 	})
 }
 
+// changes lists the literals that a probe has changed, each with the one that it replaces.
+func (w *Writer) changes(s *scene.Scene, probe *value.Value) (now, before []string) {
+	for i, literal := range s.Literals {
+		if was := outline.Literal(literal); !value.Equal(was, probe.Items[i]) {
+			now, before = append(now, w.Code(probe.Items[i])), append(before, w.Code(was))
+		}
+	}
+	return now, before
+}
+
 func (w *Writer) sceneCode(probe *value.Value) string {
-	s, c := w.sceneOf(probe), w.plain()
+	s := w.sceneOf(probe)
 	if s == nil {
 		return probe.Text
 	}
-	var changes []string
-	for i, literal := range s.Literals {
-		if was := outline.Literal(literal); !value.Equal(was, probe.Items[i]) {
-			changes = append(changes, c.code(probe.Items[i]).String()+" for "+c.code(was).String())
-		}
+	code, joint := "the test "+w.Code(outline.Text(s.Title)), " with "
+	now, before := w.changes(s, probe)
+	for i := range now {
+		code, joint = code+joint+now[i]+" for "+before[i], " and "
 	}
-	title := "the test " + c.quoted(s.Titles[strings.LastIndex(scene.Separator+s.Titles, scene.Separator):])
-	if len(changes) == 0 {
+	return code
+}
+
+// sceneTitle adds the new literals to a title. Where there are none, the test's own title still holds.
+func (w *Writer) sceneTitle(probe *value.Value, title string) string {
+	const longest = 40
+	s := w.sceneOf(probe)
+	if s == nil {
 		return title
 	}
-	return title + " with " + strings.Join(changes, " and ")
+	now, _ := w.changes(s, probe)
+	if with := strings.Join(now, " and "); len(now) == 0 {
+		return s.Title + ": " + title
+	} else if len(with) <= longest {
+		return title + " with " + with
+	}
+	return title
 }
 
 func stepOf(s *scene.Scene, check value.Check) int {
@@ -63,6 +84,9 @@ func (w *Writer) writeScenes(file *lang.TestFile, f *scene.File, drafts []lang.D
 	c := checker{coder: w.coder(h.quote, w.nameOf), helper: func(string) {}, class: func(name string) string {
 		return map[bool]string{true: name}[f.Imports[name].Specifier != "" || f.Values[name] != nil]
 	}}
+	if h.typed {
+		c.mocks = map[bool]string{true: "vi", false: "jest"}[outline.Mentions(f.Root)["vi"]]
+	}
 	tests := map[*scene.Scene][]string{}
 	for _, i := range slices.Sorted(maps.Keys(file.Names)) {
 		one := drafts[i].Cases[0]
@@ -91,7 +115,7 @@ func sceneLines(c checker, s *scene.Scene, one lang.Case, typed bool) (lines []d
 			if stepOf(s, check) != at {
 				continue
 			}
-			c.guarded = typed && len(check.Path) > 0 && !strings.HasPrefix(check.Root.Items[check.Path[0]].Key, ".mock") && check.Root.Key != "document.body"
+			c.guarded = typed && check.Root.Key != "document.body"
 			if step == nil {
 				root = text(check.Root.Key)
 			}

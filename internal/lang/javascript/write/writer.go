@@ -129,8 +129,11 @@ func (w *Writer) titles(drafts []lang.Draft, chosen []int) map[int]string {
 	plain, titles := map[int]string{}, map[int]string{}
 	for _, i := range chosen {
 		plain[i] = strings.NewReplacer(" raises ", " throws ", "%", "", "$", "").Replace(drafts[i].Title)
-		if symbol, ok := outline.ParseSymbol(drafts[i].Cases[0].Probe.Text); ok && strings.HasPrefix(plain[i], outline.Default+" ") {
+		probe := drafts[i].Cases[0].Probe
+		if symbol, ok := outline.ParseSymbol(Origin(probe).Text); ok && strings.HasPrefix(plain[i], outline.Default+" ") {
 			plain[i] = w.nameOf(symbol) + plain[i][len(outline.Default):]
+		} else if probe.Is(value.Scene) {
+			plain[i] = w.sceneTitle(probe, plain[i])
 		}
 	}
 	count := map[string]int{}

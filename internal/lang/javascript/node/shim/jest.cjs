@@ -30,6 +30,7 @@ let stopTimers = () => {};
  */
 async function announce(tests, globalConfig) {
   configs = [...new Set(tests.map((test) => test.context.config))];
+  if (settings.staging) configs.forEach(skipTypes);
   line.send("listed", {
     files: tests.map(({ path, context: { config } }) => ({
       path,
@@ -47,6 +48,16 @@ async function announce(tests, globalConfig) {
 
 /** @param {any} config */
 const usesTsJest = (config) => config.transform.some((/** @type {string[]} */ [, path]) => path.includes("ts-jest"));
+
+/**
+ * Has ts-jest transform each file on its own, in a hundredth of the time.
+ * @param {any} config
+ */
+function skipTypes(config) {
+  for (const entry of config.transform) {
+    if (entry[1].includes("ts-jest")) entry[2] = { ...entry[2], isolatedModules: true, diagnostics: false };
+  }
+}
 
 /** @param {any} config */
 function adapt(config) {

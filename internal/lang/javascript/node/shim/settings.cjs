@@ -12,6 +12,7 @@ const { readFileSync } = require("node:fs");
  * @property {string} copy
  * @property {string} temp The tests' temp folder, which is emptied between runs.
  * @property {string[]} targets The files that have mutants, as absolute paths in the copy.
+ * @property {boolean} staging Whether it runs the prober's jobs, and no verdict depends on it.
  * @property {string[]} args The project's own arguments to its runner.
  */
 
