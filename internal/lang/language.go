@@ -23,6 +23,8 @@ type Language interface {
 	Markers() []string
 	// Root returns the root of the project that a file belongs to: scope, or a folder between that and the file.
 	Root(snapshot change.Snapshot, scope, file string) string
+	// Habits tells how its tools are set up.
+	Habits() Habits
 	// Open reads a project's settings. It starts none of the project's code.
 	Open(Project) Codebase
 }
@@ -45,6 +47,7 @@ func (p Project) Dir() string { return filepath.Join(p.Snapshot.Root, p.Root) }
 type Codebase interface {
 	Authoring
 	Probing
+	Reading
 	// IsTest reports whether a file holds tests or their helpers.
 	IsTest(path string) bool
 	// TestFileFor reports whether, by the language's habits of naming, test is the test file of source.
