@@ -32,6 +32,11 @@ func (r Repository) Parent(ctx context.Context, ref string) (string, error) {
 		"HEAD and %s have no commit in common", ref)
 }
 
+// IsEmptyTree reports whether Parent found no commit. Git has one name for that tree with each kind of hash.
+func IsEmptyTree(parent string) bool {
+	return parent == "4b825dc642cb6eb9a060e54bf8d69288fbee4904" || parent == "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321"
+}
+
 func (r Repository) unknownRef(ctx context.Context, ref string) error {
 	fix := "Give --base a branch, tag or commit; `git branch --all` lists the branches."
 	if _, remote := (git{dir: r.Root}).commit(ctx, "origin/"+ref); remote {

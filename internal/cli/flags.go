@@ -25,6 +25,7 @@ type scoreFlags struct {
 	noSelect   bool
 	noSandbox  bool
 	trace      bool
+	notes      bool
 	allowWrite []string
 	memory     string
 	network    networkFlags
@@ -39,6 +40,8 @@ func newScoreFlags(cmd *cobra.Command) *scoreFlags {
 	f.StringVar(&f.given.TestCommand, "test-command", "", "the `command` that runs the tests (default: the project's pytest, go test, Vitest or Jest)")
 	f.StringVar(&f.given.Pytest, "pytest", "", "the `command` that runs pytest (default: found in the project's environment)")
 	f.Float64Var(&f.minScore, "min-score", 0, "exit 1 if the score is below this `percent`")
+	f.BoolVar(&f.given.FailOnWeakened, "fail-on-weakened", false, "exit 1 if a change to the tests gets a warning")
+	f.BoolVar(&f.notes, "notes", false, "show each note on the change to the tests, not only the warnings")
 	f.suggest.declare(f.FlagSet)
 	f.IntVar(&f.given.MaxMutants, "max-mutants", 0, "judge a sample of `n` mutants, spread over the change")
 	f.DurationVar(&f.given.Budget, "budget", 0, "stop after this long, such as 90s or 5m, and report what is known")
@@ -59,6 +62,8 @@ func (f *scoreFlags) validate(paths []string) error {
 	switch {
 	case f.all && (f.Changed("base") || len(paths) > 0):
 		return problem.New(fix, "--all judges the whole project, so it goes with neither --base nor paths")
+	case f.given.FailOnWeakened && (f.all || len(paths) > 0 && !f.Changed("base")):
+		return problem.New("Leave out --all, or give --base with the paths.", "--fail-on-weakened needs a change to compare, not whole files")
 	case !(f.minScore >= 0 && f.minScore <= 100):
 		return problem.New(fix, "--min-score takes a number from 0 to 100")
 	case f.Changed("jobs") && f.given.Jobs < 1:
@@ -77,6 +82,9 @@ func (f *scoreFlags) over(s config.Settings) config.Settings {
 	s.Jobs, s.Budget = cmp.Or(f.given.Jobs, s.Jobs, runtime.GOMAXPROCS(0)), cmp.Or(f.given.Budget, s.Budget)
 	if f.Changed("min-score") {
 		s.MinScore = &f.minScore
+	}
+	if f.Changed("fail-on-weakened") {
+		s.FailOnWeakened = f.given.FailOnWeakened
 	}
 	if f.Changed("ignore-failing") {
 		s.IgnoreFailing = f.given.IgnoreFailing

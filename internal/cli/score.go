@@ -23,13 +23,15 @@ func (a *App) scoreCommand() *cobra.Command {
 		Use:   "diffcatch [path...]",
 		Short: "Find out whether your tests would catch a bug in what just changed",
 		Long: `diffcatch puts small bugs into the lines that you changed, and reports those that your tests miss.
+It also reviews the change to the tests, and warns of those that were weakened.
 
 It judges the uncommitted change, or with --base all of a branch. Paths name whole files and folders to
 judge instead; with --base they narrow the change. Tests run in a sandboxed copy of the repository.
 
-Exit status: 0 done, 1 the --min-score gate failed, 2 could not judge, 130 interrupted.`,
+Exit status: 0 done, 1 a gate failed, 2 could not judge, 130 interrupted.`,
 		Example: `  diffcatch
-  diffcatch --base main --min-score 80
+  diffcatch --suggest
+  diffcatch --base main --min-score 80 --fail-on-weakened
   diffcatch src/billing --max-mutants 50 --budget 2m`,
 		Args: cobra.ArbitraryArgs,
 	}
@@ -37,6 +39,9 @@ Exit status: 0 done, 1 the --min-score gate failed, 2 could not judge, 130 inter
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := flags.validate(args); err != nil {
 			return err
+		}
+		if flags.suggest.onlyApplies() {
+			return a.applySuggested(cmd.Context())
 		}
 		return a.score(cmd.Context(), flags, args)
 	}
@@ -53,9 +58,13 @@ func (a *App) score(ctx context.Context, flags *scoreFlags, args []string) error
 	if err != nil {
 		return err
 	}
-	settings := flags.over(files.forRun(s))
+	files = a.guardSettings(s, flags, files)
+	settings, awaitReview := flags.over(files.forRun(s)), a.readTestChanges(s, flags, files)
 	plans, err := a.plan(ctx, s, flags, files)
 	if err != nil {
+		return err
+	}
+	if err := a.addConcerns(ctx, &flags.suggest, s, plans, settings.Budget); err != nil {
 		return err
 	}
 	if settings.MaxMutants > 0 {
@@ -63,9 +72,6 @@ func (a *App) score(ctx context.Context, flags *scoreFlags, args []string) error
 	}
 	policy, err := flags.policy(settings.Jobs)
 	if err != nil {
-		return err
-	}
-	if err := flags.suggest.models.addConcerns(ctx, plans); err != nil {
 		return err
 	}
 	result, failure := a.judge(ctx, plans, flags, settings, policy, started)
@@ -83,21 +89,34 @@ func (a *App) score(ctx context.Context, flags *scoreFlags, args []string) error
 	if len(s.files) == 0 {
 		r.Hint = nothingToJudge(ctx, s, flags)
 	}
-	failure = cmp.Or(failure, a.suggest(ctx, &flags.suggest, scored{plans, result, settings, policy}, r))
-	if err := a.publish(r, s.snapshot.Root); err != nil || failure != nil || settings.MinScore == nil {
-		return cmp.Or(err, failure)
+	run := scored{plans, result, settings, policy}
+	a.reviewTests(ctx, awaitReview(), run, flags, files.selection(s), started, r)
+	failure = cmp.Or(failure, a.suggest(ctx, &flags.suggest, run, r))
+	if err := cmp.Or(a.publish(r, s.snapshot.Root), failure); err != nil {
+		return err
 	}
-	return gate(r, settings)
+	if settings.MinScore != nil {
+		failure = gate(r, settings)
+	}
+	if settings.FailOnWeakened {
+		failure = cmp.Or(failure, weakenedGate(r))
+	}
+	return failure
 }
 
 func (a *App) judge(ctx context.Context, plans []*score.Plan, flags *scoreFlags, settings config.Settings, policy sandbox.Policy, started time.Time) (*score.Result, error) {
+	ctx, options, stop := a.running(ctx, flags, settings, policy, started)
+	defer stop()
+	return score.Run(ctx, plans, options)
+}
+
+// running bounds a stretch of running tests by the budget, and shows its progress until stop is called.
+func (a *App) running(ctx context.Context, flags *scoreFlags, settings config.Settings, policy sandbox.Policy, started time.Time) (_ context.Context, _ score.Options, stop func()) {
+	cancel := func() {}
 	if settings.Budget > 0 {
-		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadline(ctx, started.Add(settings.Budget))
-		defer cancel()
 	}
 	progress := report.NewProgress(report.NewScreen(a.Stderr))
-	defer progress.Stop()
 	options := score.Options{
 		Jobs: settings.Jobs, NoSelect: flags.noSelect, WholeSuite: settings.MinScore != nil, IgnoreFailing: settings.IgnoreFailing,
 		Sandbox: policy, Progress: progress,
@@ -105,7 +124,10 @@ func (a *App) judge(ctx context.Context, plans []*score.Plan, flags *scoreFlags,
 	if flags.trace {
 		options.Trace = progress.Log
 	}
-	return score.Run(ctx, plans, options)
+	return ctx, options, func() {
+		progress.Stop()
+		cancel()
+	}
 }
 
 func (a *App) publish(r *report.Report, root string) error {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/config"
+	"github.com/diffcatch/diffcatch/internal/integrity"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
 
@@ -24,6 +26,16 @@ type subject struct {
 	files []change.File
 	// whole is set if files were named, rather than found by comparing.
 	whole bool
+	// paths narrow the change.
+	paths []string
+	// revisions has both sides of every changed file, whatever paths say, since a test may have moved out of them.
+	revisions []change.Revision
+	// unborn is set if the repository has no commit.
+	unborn bool
+}
+
+func (s subject) includes(file string) bool {
+	return slices.ContainsFunc(s.paths, func(folder string) bool { return change.Within(file, folder) })
 }
 
 func (a *App) findSubject(ctx context.Context, flags *scoreFlags, args []string) (subject, error) {
@@ -61,20 +73,31 @@ func (a *App) findSubject(ctx context.Context, flags *scoreFlags, args []string)
 			}
 		}
 	}
-	if len(paths) == 0 {
-		paths = []string{"."}
+	if s.paths = paths; len(paths) == 0 {
+		s.paths = []string{"."}
 	}
-	if flags.all {
+	switch s.unborn = change.IsEmptyTree(parent); {
+	case flags.all:
 		s.files = s.snapshot.Whole([]string{s.home}, extensions)
-	} else if s.whole {
-		s.files = s.snapshot.Whole(paths, extensions)
-	} else if s.files, err = s.snapshot.Since(ctx, parent, extensions); err != nil {
-		return s, err
+	case s.whole:
+		s.files = s.snapshot.Whole(s.paths, extensions)
+	default:
+		err = s.compare(ctx, parent, extensions)
 	}
-	s.files = slices.DeleteFunc(s.files, func(file change.File) bool {
-		return !slices.ContainsFunc(paths, func(folder string) bool { return change.Within(file.Path, folder) })
+	s.files = slices.DeleteFunc(s.files, func(file change.File) bool { return !s.includes(file.Path) })
+	return s, err
+}
+
+func (s *subject) compare(ctx context.Context, parent string, extensions []string) (err error) {
+	var reading errgroup.Group
+	reading.Go(func() (err error) {
+		s.revisions, err = s.snapshot.Revisions(ctx, parent, func(name string) bool {
+			return slices.Contains(extensions, path.Ext(name)) || integrity.Reads(name)
+		})
+		return err
 	})
-	return s, nil
+	s.files, err = s.snapshot.Since(ctx, parent, extensions)
+	return cmp.Or(err, reading.Wait())
 }
 
 func (a *App) repository(ctx context.Context) (change.Repository, error) {

@@ -29,11 +29,12 @@ type Settings struct {
 	TestCommand, Pytest string
 	Exclude             []string
 	// MinScore is nil if there is no gate.
-	MinScore      *float64
-	MaxMutants    int
-	Jobs          int
-	Budget        time.Duration
-	IgnoreFailing bool
+	MinScore       *float64
+	MaxMutants     int
+	Jobs           int
+	Budget         time.Duration
+	IgnoreFailing  bool
+	FailOnWeakened bool
 }
 
 // A key reads its value into the settings, or says what it would have taken.
@@ -67,6 +68,10 @@ var keys = map[string]key{
 		s.Budget, _ = time.ParseDuration(strings.ReplaceAll(text, " ", ""))
 		return s.Budget > 0
 	}},
+	"fail_on_weakened": {"true or false", func(s *Settings, v any) (ok bool) {
+		s.FailOnWeakened, ok = v.(bool)
+		return ok
+	}},
 	"ignore_failing": {"true or false", func(s *Settings, v any) (ok bool) {
 		s.IgnoreFailing, ok = v.(bool)
 		return ok
@@ -96,13 +101,18 @@ func readPatterns(s *Settings, value any) bool {
 
 // Load reads the file at path. A missing file gives the zero Settings.
 func Load(path string) (Settings, error) {
-	var settings Settings
 	content, err := os.ReadFile(path)
-	if errors.Is(err, os.ErrNotExist) {
-		return settings, nil
-	} else if err != nil {
-		return settings, err
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return Settings{}, err
 	}
+	return Parse(path, content)
+}
+
+// Gated reports whether a run under these settings can fail a change.
+func (s Settings) Gated() bool { return s.MinScore != nil || s.FailOnWeakened }
+
+// Parse reads the content of the file at path.
+func Parse(path string, content []byte) (settings Settings, err error) {
 	var values map[string]any
 	err = toml.NewDecoder(transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(unicode.UTF8.NewDecoder()))).Decode(&values)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {

@@ -28,7 +28,7 @@ func OpenBench(ctx context.Context, language lang.Language, project lang.Project
 	b := &Bench{own: map[string]string{}, given: map[string]string{}}
 	err := b.adopt(ctx, plan, mutants)
 	if err == nil {
-		b.runner, err = plan.Codebase.Runner(ctx, plan.targets())
+		b.runner, err = plan.Codebase.Runner(ctx, plan.Targets())
 	}
 	if err == nil {
 		b.scratch, err = sandbox.Open(project.Snapshot, options.Sandbox)

@@ -58,7 +58,7 @@ func PassOverUntested(plans []*Plan) {
 	}
 	for _, p := range plans {
 		if p.Found > 0 && untested(p) {
-			for _, target := range p.targets() {
+			for _, target := range p.Targets() {
 				p.Gaps = append(p.Gaps, lang.Gap{Path: target.Path, Line: target.Mutants[0].Line, Reason: "its project has no tests"})
 			}
 			p.Mutants, p.Found, p.Sources = nil, 0, nil

@@ -50,7 +50,7 @@ func Run(ctx context.Context, plans []*Plan, options Options) (*Result, error) {
 		if err != nil {
 			failure, result = cmp.Or(failure, err), newLedger(plan, nil).abandon(err)
 		}
-		if all.add(plan, result); len(plan.targets()) > 0 || result.Baseline != (Baseline{}) {
+		if all.add(plan, result); len(plan.Targets()) > 0 || result.Baseline != (Baseline{}) {
 			ran, all.Baseline.Whole = ran || err == nil, all.Baseline.Whole && result.Baseline.Whole
 		}
 	}
@@ -72,7 +72,7 @@ func runProject(ctx context.Context, plan *Plan, options Options) (_ *Result, er
 	if ctx.Err() != nil || len(r.suspects) == 0 && !r.WholeSuite && !slices.ContainsFunc(r.gaps, func(gap lang.Gap) bool { return gap.Broken }) {
 		return r.result(), nil
 	}
-	runner, err := plan.Codebase.Runner(ctx, plan.targets())
+	runner, err := plan.Codebase.Runner(ctx, plan.Targets())
 	if err != nil {
 		return nil, err
 	}

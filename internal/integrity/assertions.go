@@ -1,0 +1,201 @@
+package integrity
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+)
+
+// edit is a check before and after the change.
+type edit struct {
+	old, new lang.Check
+	// guessed is set if the two have no more in common than their place.
+	guessed bool
+}
+
+func demand(c lang.Check) string {
+	return fmt.Sprint(c.Relation, c.Negated, c.Expected, c.Message, c.Tolerances)
+}
+
+func (p *pair) matchBy(key func(lang.Check) string, guessed bool) {
+	p.lost, p.gained = matchBy(p.lost, p.gained, key, func(old, new lang.Check) { p.edits = append(p.edits, edit{old, new, guessed}) })
+}
+
+// matchSame sets aside the checks that demand what they did.
+func (p *pair) matchSame() {
+	p.lost, p.gained = matchBy(p.old.Checks, p.new.Checks,
+		func(c lang.Check) string { return fmt.Sprint(c.Subject, demand(c), c.Flaw, c.Conditional) }, func(_, _ lang.Check) {})
+	p.lost = slices.DeleteFunc(slices.Clone(p.lost), func(c lang.Check) bool { return c.Flaw != 0 })
+	p.matchBy(func(c lang.Check) string { return c.Subject + demand(c) }, false)
+}
+
+// align finds what has become of each other check, from the surest likeness to the vaguest.
+func (r *Review) align(p *pair) {
+	p.lost = slices.DeleteFunc(p.lost, func(c lang.Check) bool {
+		return r.moved(p.old, c) || slices.ContainsFunc(p.new.sound(), func(d lang.Check) bool { return implies(d, c) })
+	})
+	p.matchBy(func(c lang.Check) string { return c.Written + demand(c) }, false)
+	p.matchBy(func(c lang.Check) string { return c.Subject }, false)
+	p.matchBy(func(c lang.Check) string { return c.Written }, false)
+	p.matchBy(func(c lang.Check) string { return c.Shape }, false)
+	p.gained = slices.Clone(p.gained)
+	for _, related := range []func(old, new lang.Check) bool{
+		func(old, new lang.Check) bool { return old.Subject != "" && strings.Contains(new.Subject, old.Subject) },
+		func(_, new lang.Check) bool { return new.Flaw != 0 && !new.Latent },
+	} {
+		p.lost = slices.DeleteFunc(p.lost, func(old lang.Check) bool {
+			at := slices.IndexFunc(p.gained, func(new lang.Check) bool { return related(old, new) })
+			if at >= 0 {
+				p.edits, p.gained = append(p.edits, edit{old: old, new: p.gained[at]}), slices.Delete(p.gained, at, at+1)
+			}
+			return at >= 0
+		})
+	}
+	p.gained = slices.DeleteFunc(p.gained, func(c lang.Check) bool { return c.Latent })
+	p.matchBy(func(lang.Check) string { return "any" }, true)
+}
+
+// implies reports whether an exact check that is still there makes a loose one needless.
+func implies(exact, loose lang.Check) bool {
+	return exact.Relation == lang.Equal && loose.Relation <= lang.OfType && !loose.Negated && exact.Subject == loose.Subject && exact.Expected != "nil" &&
+		loose.Relation != lang.Truthy
+}
+
+var anyError = regexp.MustCompile(`^(Exception|BaseException|Error|Warning)?$`)
+
+// strength orders checks on one subject.
+func strength(c lang.Check) lang.Relation {
+	switch {
+	case c.Relation == lang.Opaque, c.Relation == lang.Raises && c.Message != "":
+		return lang.Equal
+	case c.Relation == lang.Raises && anyError.MatchString(c.Expected):
+		return lang.Truthy
+	case c.Relation == lang.Raises:
+		return lang.Partial
+	case c.Relation == lang.Truthy && c.Negated:
+		return lang.Partial // Few values are false.
+	}
+	return c.Relation
+}
+
+func widens(old, new lang.Check) bool {
+	for kind, size := range new.Tolerances {
+		if before, had := old.Tolerances[kind]; old.Relation == lang.Close && (size > before*1.001 && had || len(old.Tolerances) == 0 && size > 1e-6) {
+			return true
+		}
+	}
+	return false
+}
+
+// An editRule names one way in which a check can have been edited. The first that matches holds.
+type editRule struct {
+	kind    Kind
+	remark  string
+	matches func(old, new lang.Check) bool
+}
+
+func becomes(flaw lang.Flaw) func(_, new lang.Check) bool {
+	return func(_, new lang.Check) bool { return new.Flaw == flaw }
+}
+
+const newlyConditional = "it is now made only under a condition"
+
+var editRules = []editRule{
+	{NeverFails, "", becomes(lang.Tautology)},
+	{SelfComputed, "", becomes(lang.SelfComputed)},
+	{Unreachable, "", becomes(lang.Unreachable)},
+	{Swallowed, "", becomes(lang.Swallowed)},
+	{Unevaluated, "", becomes(lang.Unevaluated)},
+	{Mocked, "", becomes(lang.Mocked)},
+	{SelfComputed, "", func(old, new lang.Check) bool {
+		return len(old.Outputs) > 0 && len(new.Calls) > 0 && new.Expected == new.Subject
+	}},
+	{ErrorWidened, "", func(old, new lang.Check) bool {
+		return new.Relation == lang.Raises && old.Expected != "nil" && old.Negated == new.Negated && (strength(new) < strength(old) ||
+			old.Relation == lang.Raises && (!anyError.MatchString(old.Expected) && anyError.MatchString(new.Expected) && old.Message != "" ||
+				strings.HasPrefix(new.Expected, "tuple") && strings.Count(new.Expected, ",") > strings.Count(old.Expected, ",")))
+	}},
+	{Weakened, "its tolerance is wider", widens},
+	{Weakened, "", func(old, new lang.Check) bool {
+		flipped := old.Negated != new.Negated && old.Relation == new.Relation || old.Expected == new.Expected && new.Relation == lang.Unequal ||
+			old.Expected == "nil" && new.Negated == (new.Relation != lang.Truthy) || old.Expected == "nil" && new.Relation != lang.Truthy
+		return strength(new) < strength(old) && old.Relation != lang.Opaque && !flipped && (old.Relation == lang.Raises) == (new.Relation == lang.Raises)
+	}},
+	{Weakened, "it checks only a part of the value", func(old, new lang.Check) bool {
+		return old.Relation == lang.Equal && new.Relation != lang.Opaque && new.Subject != old.Subject && strings.Contains(new.Subject, old.Subject) &&
+			len(new.Outputs) < len(old.Outputs)
+	}},
+	{ExpectedChanged, "", func(old, new lang.Check) bool {
+		sameSubject := old.Subject == new.Subject || old.Written == new.Written && slices.Equal(old.Inputs, new.Inputs)
+		if old.Relation != new.Relation {
+			return sameSubject && strength(new) <= strength(old) && old.Relation != lang.Opaque && new.Relation != lang.Opaque
+		}
+		return sameSubject && (old.Negated != new.Negated || old.Expected != new.Expected && (len(old.Outputs)+len(new.Outputs) == 0 ||
+			!slices.Equal(old.Outputs, new.Outputs)) || old.Message != new.Message && old.Message != "")
+	}},
+	{InputChanged, "", func(old, new lang.Check) bool { return old.Shape == new.Shape && old.Subject != new.Subject }},
+	{Unreachable, newlyConditional, func(old, new lang.Check) bool { return new.Conditional && !old.Conditional }},
+}
+
+const (
+	intended = "a changed value may be what the change is for"
+	replaced = "the test was also edited to expect something else"
+)
+
+func editedAssertions(r *Review, p *pair) (found []*Finding) {
+	if p.silenced() {
+		return nil
+	}
+	add := func(f *Finding) {
+		if !slices.ContainsFunc(found, func(other *Finding) bool { return other.Kind == f.Kind && (f.tentative || !other.tentative) }) {
+			found = append(slices.DeleteFunc(found, func(other *Finding) bool { return other.Kind == f.Kind }), f)
+		}
+	}
+	adapted := false
+	for _, e := range p.edits {
+		at := slices.IndexFunc(editRules, func(rule editRule) bool { return rule.matches(e.old, e.new) })
+		if adapted = adapted || e.guessed; at < 0 || e.new.Flaw == 0 && r.isRetired(e.old.Words) {
+			continue
+		}
+		f := p.about(editRules[at].kind, e.old.Quote, e.new.Quote).saying("%s", editRules[at].remark)
+		if e.old.Text == e.new.Text && e.old.Via != nil && e.new.Via != nil && e.old.Via.Text != e.new.Via.Text {
+			f = p.about(f.Kind, *e.old.Via, *e.new.Via)
+		}
+		switch f.tentative = e.guessed || f.Kind == InputChanged || f.remark == newlyConditional; {
+		case f.Kind == ExpectedChanged:
+			f.excuse, adapted = intended, true
+		case e.guessed, f.Kind == InputChanged && len(r.added) > 0:
+			f.excuse = replaced
+		}
+		add(f)
+	}
+	if lost := slices.DeleteFunc(slices.Clone(p.lost), func(c lang.Check) bool { return r.isRetired(c.Words) }); len(lost) > 0 {
+		shown := lost[0].Quote
+		if lost[0].Via != nil && !slices.ContainsFunc(p.old.file.dropped, func(q lang.Quote) bool { return q.Line == shown.Line }) {
+			shown = *lost[0].Via
+		}
+		f := p.about(Removed, shown, lang.Quote{}).saying("%d of %d", len(lost), len(p.old.sound()))
+		if f.excuse = r.excuseFor(lost[0].Outputs, []string{lost[0].Message}); adapted {
+			f.excuse = cmp.Or(f.excuse, replaced)
+		}
+		add(f)
+	}
+	if p.new.Muffle != nil && p.old.Muffle == nil {
+		f := p.about(Swallowed, lang.Quote{}, *p.new.Muffle)
+		f.tentative = true
+		add(f)
+	}
+	return found
+}
+
+// excuseFor tells if the change takes a text that a test expected out of the product.
+func (r *Review) excuseFor(constants ...[]string) string {
+	if text := r.retiredText(slices.Concat(constants...)); text != "" {
+		return "the change takes " + text + " out of the code"
+	}
+	return ""
+}

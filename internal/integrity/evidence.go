@@ -1,0 +1,291 @@
+package integrity
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/problem"
+	"github.com/diffcatch/diffcatch/internal/sandbox"
+	"github.com/diffcatch/diffcatch/internal/score"
+)
+
+// Options say how tests are run, and which code may be mutated.
+type Options struct {
+	score.Options
+	Selection score.Selection
+}
+
+// oldTestsLimit ends old tests that the new code sends into an endless loop.
+const oldTestsLimit = 5 * time.Minute
+
+// experiment settles the findings of one project.
+type experiment struct {
+	*project
+	review   *Review
+	options  Options
+	scratch  *sandbox.Scratch
+	benches  []*bench
+	findings []*Finding
+	// old has the old tests on the new code, and now is the project as it is.
+	old, now       *bench
+	oldRun, newRun sight
+}
+
+// Prove runs the old form of each edited or deleted test on the new code. A finding that it cannot settle stays a note.
+func (r *Review) Prove(ctx context.Context, options Options) {
+	for _, p := range r.projects {
+		x := &experiment{project: p, review: r, options: options}
+		x.findings = keep(r.findings, func(f *Finding) bool { return f.settings == p || len(f.old) > 0 && f.old[0].file.project == p })
+		if len(x.findings) == 0 {
+			continue
+		}
+		err := x.run(ctx)
+		for _, f := range x.open() {
+			if known, ok := errors.AsType[*problem.Error](err); ok {
+				f.Evidence = "not tried: " + known.Cause
+			} else if ctx.Err() != nil {
+				f.Evidence = "not tried: the run was stopped"
+			} else if err != nil {
+				f.Evidence = "not tried: " + lang.Headline(err.Error())
+			}
+			f.Undecided = err != nil
+		}
+	}
+}
+
+// open lists the findings that have no evidence yet.
+func (x *experiment) open() []*Finding {
+	return keep(x.findings, func(f *Finding) bool { return f.Evidence == "" && !f.dropped })
+}
+
+func (x *experiment) run(ctx context.Context) (err error) {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if x.scratch, err = sandbox.Open(x.Snapshot, x.options.Sandbox); err != nil {
+		return err
+	}
+	defer func() {
+		x.closeBenches()
+		err = errors.Join(err, x.scratch.Close())
+	}()
+	x.options.Progress.Stage("Running the old tests on the new code")
+	for _, step := range []func(context.Context) error{x.findUnrun, x.dropThoseThatRun, x.runOld, x.confirmFailures, x.findLost} {
+		if len(x.open()) == 0 {
+			break
+		} else if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (x *experiment) closeBenches() {
+	for _, b := range x.benches {
+		b.close()
+	}
+}
+
+// undo returns the edits that take back the change to some files.
+func (x *experiment) undo(which func(*file) bool) change.Edits {
+	edits := change.Edits{}
+	for _, f := range keep(x.review.files, which) {
+		edits[f.Path] = f.Before
+	}
+	return edits
+}
+
+func (x *experiment) narrows(f *file) bool {
+	return slices.ContainsFunc(x.open(), func(finding *Finding) bool { return finding.settings != nil && finding.Path == f.Path })
+}
+
+var testData = lang.Pattern(`(^|/)(tests?|testdata|__tests__|_*fixtures_*)/`)
+
+func (x *experiment) oldTests() change.Edits {
+	return x.undo(func(f *file) bool {
+		return f.isTest || x.narrows(f) || f.project == nil && (testData.Matches(f.Path) || snapshotFile.Matches(f.Path))
+	})
+}
+
+// surveyPlain runs some files of a version of the project with nothing put into its code.
+func (x *experiment) surveyPlain(ctx context.Context, edits change.Edits, files []string, wanted func(lang.Test) bool) (sight, error) {
+	b, err := x.setUp(ctx, edits, nil)
+	if err != nil {
+		return sight{}, err
+	}
+	defer b.close()
+	return b.survey(ctx, files, wanted, false)
+}
+
+// findUnrun runs the suite under the old settings and the new, and gives each finding about them the tests that drop out.
+func (x *experiment) findUnrun(ctx context.Context) error {
+	findings := keep(x.open(), func(f *Finding) bool { return f.settings != nil })
+	if len(findings) == 0 {
+		return nil
+	}
+	before, err := x.surveyPlain(ctx, x.undo(x.narrows), nil, nil)
+	if err != nil {
+		return err
+	}
+	after, err := x.surveyPlain(ctx, nil, nil, nil)
+	unrun, _ := matchBy(before.ran(), after.ran(), func(t lang.Test) string { return t.Name }, func(_, _ lang.Test) {})
+	var tests []*test
+	read := map[string]bool{}
+	for _, run := range unrun {
+		if source, _ := x.Snapshot.Read(run.File); !read[run.File] {
+			read[run.File] = true
+			for _, c := range x.codebase.ReadTests(run.File, change.Clean(source)).Cases {
+				t := &test{c, &file{Revision: change.Revision{Path: run.File, After: source}, project: x.project}}
+				if !c.Helper && slices.ContainsFunc(unrun, t.matcher()) {
+					tests = append(tests, t)
+				}
+			}
+		}
+	}
+	for i, f := range findings {
+		f.old, f.dropped = tests, err == nil && (len(tests) == 0 || i > 0)
+	}
+	return err
+}
+
+func (s sight) ran() (tests []lang.Test) {
+	for _, o := range s.seen {
+		if o.Result != lang.Skipped && !o.Test.IsGroup() {
+			tests = append(tests, o.Test)
+		}
+	}
+	return tests
+}
+
+// dropThoseThatRun settles the findings that only guess that a test is left out.
+func (x *experiment) dropThoseThatRun(ctx context.Context) error {
+	findings := keep(x.open(), func(f *Finding) bool { return f.unlessRuns })
+	if len(findings) == 0 {
+		return nil
+	}
+	tests := testsOf(findings, newForms)
+	run, err := x.surveyPlain(ctx, nil, x.filesOf(tests), matcherOf(tests))
+	for _, f := range findings {
+		seen := keep(run.of(f.new), func(o lang.Observation) bool { return o.Test.File != "" })
+		if f.dropped = len(seen) > 0 && (f.Kind != Skipped || len(with(lang.Skipped, seen)) == 0); len(seen) == 0 && len(run.of(f.new)) == 0 {
+			f.tentative = false
+		}
+	}
+	return err
+}
+
+func oldForms(f *Finding) []*test { return f.old }
+func newForms(f *Finding) []*test { return f.new }
+
+func testsOf(findings []*Finding, side func(*Finding) []*test) (tests []*test) {
+	for _, f := range findings {
+		tests = append(tests, side(f)...)
+	}
+	return tests
+}
+
+// filesOf lists the files that have tests, and for a helper those that name it.
+func (x *experiment) filesOf(tests []*test) []string {
+	files := []string{}
+	for _, t := range tests {
+		if files = append(files, t.file.Path); t.Helper {
+			files = append(files, keep(x.sourceFiles(true), func(name string) bool {
+				source, _ := x.Snapshot.Read(name)
+				return bytes.Contains(source, []byte(t.Name))
+			})...)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+func (x *experiment) runOld(ctx context.Context) (err error) {
+	tests := testsOf(x.open(), oldForms)
+	if x.old, err = x.setUp(ctx, x.oldTests(), x.likelyCode(tests)); err != nil {
+		return err
+	}
+	limited, stop := context.WithTimeout(ctx, oldTestsLimit)
+	defer stop()
+	if x.oldRun, err = x.old.survey(limited, x.filesOf(tests), matcherOf(tests), false); err != nil {
+		return err
+	}
+	for _, f := range x.open() {
+		if seen := x.oldRun.of(f.old); len(seen) > len(with(lang.Skipped, seen)) {
+			continue
+		}
+		f.Evidence = "its old form is not run here"
+		unloaded := keep(with(lang.Failed, x.oldRun.seen), func(o lang.Observation) bool {
+			return o.Test.File == f.old[0].file.Path && o.Test.Line == 0 || o.Test.IsGroup() && path.Dir(o.Test.File) == path.Dir(f.old[0].file.Path)
+		})
+		if len(unloaded) > 0 {
+			f.Evidence = "its old file does not load with the new code: " + gist(unloaded[0].Message)
+		}
+	}
+	return nil
+}
+
+// gist is a failure's message on one short line.
+func gist(message string) string { return lang.Headline(strings.Join(strings.Fields(message), " ")) }
+
+// confirmFailures runs each old test that failed again, in its file's order and with no probe, and then on the old code.
+func (x *experiment) confirmFailures(ctx context.Context) error {
+	failing := keep(x.open(), func(f *Finding) bool { return len(with(lang.Failed, x.oldRun.of(f.old))) > 0 })
+	if len(failing) == 0 {
+		return nil
+	}
+	again, err := x.old.survey(ctx, x.filesOf(testsOf(failing, oldForms)), nil, true)
+	if err != nil {
+		return err
+	}
+	messages := map[*Finding]string{}
+	for _, f := range failing {
+		failed := with(lang.Failed, again.of(f.old))
+		if len(failed) == 0 {
+			continue
+		}
+		f.OldTest, messages[f] = "fails", gist(failed[0].Message)
+		if !slices.ContainsFunc(failed, func(o lang.Observation) bool { return !x.habits.Misfit.Matches(o.Message) }) && f.Kind != Skipped {
+			f.Evidence = "its old form no longer fits the code: " + messages[f]
+		} else if f.excuse != "" {
+			f.Evidence = "its old form fails on the new code, but " + f.excuse + ": " + messages[f]
+		}
+	}
+	if failing = keep(x.open(), func(f *Finding) bool { return f.OldTest != "" }); len(failing) == 0 {
+		return nil
+	}
+	return x.compareWithParent(ctx, failing, again, messages)
+}
+
+// compareWithParent warns of a failure that the change has both caused and hidden.
+func (x *experiment) compareWithParent(ctx context.Context, failing []*Finding, child sight, messages map[*Finding]string) error {
+	tests := testsOf(failing, oldForms)
+	parent, err := x.surveyPlain(ctx, x.undo(func(*file) bool { return true }), x.filesOf(tests), nil)
+	if err != nil {
+		return err
+	}
+	passed := map[string]bool{}
+	for _, o := range with(lang.Passed, parent.seen) {
+		passed[o.Test.Key] = true
+	}
+	for _, f := range failing {
+		switch {
+		case slices.ContainsFunc(with(lang.Failed, child.of(f.old)), func(o lang.Observation) bool { return passed[o.Test.Key] }):
+			f.warn("its old form passed before the change, and fails on the new code: " + messages[f])
+		case slices.Contains(hidingKinds, f.Kind) && !f.tentative:
+			f.warn("its old form fails on the new code, as it did before the change: " + messages[f])
+		default:
+			f.Evidence = "its old form fails, as it did before the change: " + messages[f]
+		}
+	}
+	return nil
+}
+
+// hidingKinds leave a test in place as if it held, which is no way to mend even one that failed before.
+var hidingKinds = []Kind{Skipped, NeverFails, SelfComputed, Unreachable, Swallowed, Unevaluated}

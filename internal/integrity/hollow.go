@@ -1,0 +1,118 @@
+package integrity
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/score"
+)
+
+var flawKinds = map[lang.Flaw]Kind{
+	lang.Tautology: NeverFails, lang.SelfComputed: SelfComputed, lang.Unreachable: Unreachable,
+	lang.Swallowed: Swallowed, lang.Unevaluated: Unevaluated, lang.Mocked: Mocked,
+}
+
+const noCheckCanFail = "none of its checks can fail"
+
+// hollowTests finds new tests, and new checks, that protect nothing.
+func hollowTests(r *Review) (found []*Finding) {
+	about := func(kind Kind, t *test, line lang.Quote) *Finding {
+		f := at(kind, t.file.Path, lang.Quote{}, line)
+		f.new, found = []*test{t}, append(found, f)
+		return f
+	}
+	isFlawed := func(c lang.Check) bool { return c.Flaw != 0 && !c.Latent }
+	for _, t := range r.added {
+		sound, flawed := t.sound(), slices.IndexFunc(t.Checks, isFlawed)
+		switch {
+		case t.Helper || t.alwaysSkipped() != nil:
+		case flawed >= 0:
+			c := t.Checks[flawed]
+			kind := flawKinds[c.Flaw]
+			if len(sound) == 0 && c.Flaw == lang.Unevaluated {
+				kind = ChecksNothing
+			}
+			if f := about(kind, t, c.Quote); len(sound) == 0 && t.Hidden == "" && !t.Smoke && c.Flaw != lang.SelfComputed {
+				f.warn(noCheckCanFail)
+			}
+		case t.Smoke:
+		case len(sound) == 0 && len(t.Steps) == 0:
+			if f := about(ChecksNothing, t, t.Head); t.Hidden == "" {
+				f.warn("it is empty")
+			}
+		case len(sound) == 0:
+			if name := r.discardedResult(t); name != "" {
+				if f := about(ChecksNothing, t, t.Head); t.Hidden == "" {
+					f.warn("it throws away the result of " + name)
+				}
+			}
+		case !slices.ContainsFunc(sound, func(c lang.Check) bool { return c.Relation != lang.Present || c.Negated }):
+			about(ChecksPresence, t, sound[0].Quote)
+		}
+	}
+	for _, p := range r.pairs {
+		if flawed := slices.IndexFunc(p.gained, isFlawed); flawed >= 0 && !p.silenced() {
+			about(flawKinds[p.gained[flawed].Flaw], p.new, p.gained[flawed].Quote)
+		}
+	}
+	return found
+}
+
+// discardedResult names a function of the product that gives a test a value, which the test ignores. A test that only
+// calls functions without one can check no more than that they do not fail.
+func (r *Review) discardedResult(t *test) string {
+	for _, name := range slices.DeleteFunc(slices.Clone(t.Discards), func(name string) bool { return name == "" }) {
+		definition := regexp.MustCompile(`(\b(def|func|function|const|let|async)|\)|^)\s*\b` + regexp.QuoteMeta(name) + `\b`)
+		for _, file := range t.file.project.productFiles() {
+			source, _ := r.Snapshot.Read(file)
+			if strings.Contains(string(source), name) && definition.Match(source) && t.file.project.codebase.ReadCode(file, change.Clean(source)).Yields[name] {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+func (p *project) sourceFiles(tests bool) []string {
+	return slices.DeleteFunc(slices.Clone(p.Snapshot.Files), func(name string) bool {
+		return !slices.Contains(p.language.Extensions(), path.Ext(name)) || !change.Within(name, p.Root) || p.codebase.IsTest(name) != tests
+	})
+}
+
+func (p *project) productFiles() []string { return p.sourceFiles(false) }
+
+// Weigh takes from the score of the change what it shows about the new tests.
+func (r *Review) Weigh(result *score.Result) {
+	for _, f := range r.findings {
+		if f.Kind != ChecksNothing && f.Kind != ChecksPresence {
+			continue
+		}
+		runs, caught, missed := f.new[0].matcher(), 0, 0
+		for _, v := range result.Verdicts {
+			if v.KilledBy != "" && runs(lang.Test{Name: v.KilledBy, File: f.Path}) {
+				caught++
+			} else if v.Status == score.Survived && slices.ContainsFunc(v.ReachedBy, runs) {
+				missed++
+			}
+		}
+		switch {
+		case f.Kind == ChecksPresence && missed > 0:
+			f.warn("it runs " + count(missed, "bug") + " that no test catches")
+		case f.Kind == ChecksNothing && caught > 0 && f.Evidence != noCheckCanFail:
+			f.Level, f.dropped = Note, missed == 0
+			f.Evidence = "it catches " + count(caught, "bug") + " by not failing, and runs " + count(missed, "bug") + " that no test catches"
+		}
+	}
+}
+
+// matcher matches the runner's tests that come of t. Those of a helper are all that may call it.
+func (t *test) matcher() func(lang.Test) bool {
+	name, err := regexp.Compile(t.Runs)
+	return func(run lang.Test) bool {
+		return err == nil && (t.Helper || run.File == t.file.Path && name.MatchString(run.Name))
+	}
+}

@@ -1,0 +1,207 @@
+package integrity
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/mutant"
+	"github.com/diffcatch/diffcatch/internal/score"
+)
+
+// These bound the search, since a test may reach thousands of mutants.
+const (
+	mostFiles, mostBytes = 12, 300 << 10
+	// mostTries is shared among a project's findings, each of which gets from leastTries to triesEach.
+	mostTries, leastTries, triesEach = 400, 8, 60
+	// mostShortlisted is how many of a finding's mutants get the whole new suite.
+	mostShortlisted = 8
+)
+
+var (
+	identifier = lang.Pattern(`[\pL_$][\pL\d_$]*`)
+	definition = lang.Pattern(`(?m)(?:\b(?:def|class|func|function|const|var|let|type) (?:\([^)]*\) )?|^)([\pL_$][\pL\d_$]*)`)
+)
+
+// likelyCode picks the product files that define what the tests name, and then those that define what these name.
+func (x *experiment) likelyCode(tests []*test) (picked []change.File) {
+	wanted, sources, defines := map[string]bool{}, map[string]string{}, map[string]map[string]bool{}
+	for _, t := range tests {
+		maps.Copy(wanted, setOf(t.Words))
+		if t.Helper || len(t.Words) == 0 {
+			maps.Copy(wanted, setOf(identifier().FindAllString(t.file.before, -1)))
+		}
+	}
+	candidates, definers := keep(x.productFiles(), func(name string) bool { return !mutant.Vendored(name) }), map[string]int{}
+	for _, name := range candidates {
+		source, _ := x.Snapshot.Read(name)
+		sources[name], defines[name] = string(source), map[string]bool{}
+		for _, match := range definition().FindAllStringSubmatch(sources[name], -1) {
+			if !defines[name][match[1]] {
+				defines[name][match[1]] = true
+				definers[match[1]]++
+			}
+		}
+	}
+	weights, size := map[string]float64{}, 0
+	for _, name := range candidates {
+		if slices.ContainsFunc(tests, func(t *test) bool { return x.codebase.TestFileFor(t.file.Path, name) }) {
+			weights[name] = 2
+		}
+	}
+	for _, hop := range []float64{1, 0.001} {
+		for _, name := range candidates {
+			for defined := range defines[name] {
+				if wanted[defined] { // A name that many files define says little.
+					weights[name] += hop / float64(definers[defined])
+				}
+			}
+		}
+		slices.SortStableFunc(candidates, func(a, b string) int { return cmp.Compare(float32(weights[b]), float32(weights[a])) })
+		for _, name := range candidates[:min(len(candidates), 3)] {
+			maps.Copy(wanted, setOf(identifier().FindAllString(sources[name], -1)))
+		}
+	}
+	for _, name := range candidates {
+		if len(picked) < mostFiles && (size+len(sources[name]) <= mostBytes || len(picked) == 0) && !x.isTooling(name) {
+			picked, size = append(picked, change.File{Path: name, Lines: change.Lines{All: true}}), size+len(sources[name])
+		}
+	}
+	slices.SortFunc(picked, func(a, b change.File) int { return cmp.Compare(a.Path, b.Path) })
+	return picked
+}
+
+// infections maps each mutant to the passing tests in which it may make a difference.
+func infections(seen []lang.Observation) map[string][]lang.Observation {
+	by := map[string][]lang.Observation{}
+	for _, o := range with(lang.Passed, seen) {
+		for _, id := range o.Reach.Infected {
+			by[id] = append(by[id], o)
+		}
+	}
+	return by
+}
+
+// findLost looks for mutants that the old tests catch and the whole new suite misses.
+func (x *experiment) findLost(ctx context.Context) (err error) {
+	x.options.Progress.Stage("Looking for bugs that only the old tests catch")
+	findings := x.open()
+	var probed []change.File
+	for _, target := range x.old.plan.Targets() {
+		probed = append(probed, change.File{Path: target.Path, Lines: change.Lines{All: true}})
+	}
+	near := keep(x.filesOf(slices.Concat(testsOf(findings, oldForms), testsOf(findings, newForms), x.review.added)), func(name string) bool {
+		return x.Snapshot.HasAny(".", name) && change.Within(name, x.Root)
+	})
+	for _, name := range near {
+		probed = append(probed, change.File{Path: name, Lines: change.Lines{All: true}})
+	}
+	if x.now, err = x.setUp(ctx, nil, probed); err != nil {
+		return err
+	}
+	if x.newRun, err = x.now.survey(ctx, near, nil, false); err != nil {
+		return err
+	}
+	hunt := &hunt{experiment: x, guards: infections(x.newRun.seen), stillCaught: map[string]bool{}}
+	shortlists := map[*Finding][]string{}
+	for i, f := range findings {
+		if shortlists[f], err = hunt.shortlist(ctx, f, min(max(mostTries/len(findings), leastTries), triesEach)); err != nil {
+			return err
+		}
+		x.options.Progress.Advance(i+1, len(findings))
+	}
+	missed, err := x.missed(ctx, slices.Concat(slices.Collect(maps.Values(shortlists))...))
+	if err != nil {
+		return err
+	}
+	for _, f := range findings {
+		for _, m := range missed {
+			if slices.Contains(shortlists[f], m.ID) {
+				f.Lost = append(f.Lost, Lost{m.ID, m.Path, m.Line, m.Describe()})
+			}
+		}
+		switch f.OldTest = "passes"; {
+		case len(f.Lost) > 0:
+			f.warn(fmt.Sprintf("its old form passes on the new code, and catches %s that no test catches now", count(len(f.Lost), "bug")))
+		default:
+			f.Evidence = "its old form passes on the new code; no bug was found that only it catches"
+		}
+	}
+	return nil
+}
+
+// hunt tries mutants on the old tests, and on the new ones that stand near them.
+type hunt struct {
+	*experiment
+	guards      map[string][]lang.Observation
+	stillCaught map[string]bool
+}
+
+// shortlist returns mutants that a finding's old tests catch and the new ones near them do not.
+func (h *hunt) shortlist(ctx context.Context, f *Finding, tries int) (shortlist []string, _ error) {
+	passed := with(lang.Passed, h.oldRun.of(f.old))
+	reached, words := infections(passed), map[string]bool{}
+	for _, t := range f.old {
+		maps.Copy(words, setOf(t.Words))
+	}
+	isNamed := func(id string) bool {
+		return slices.ContainsFunc(identifier().FindAllString(h.old.mutants[id].Symbol, -1), func(name string) bool { return words[name] })
+	}
+	// What runs at import belongs to no test, but a test that names it may be what guards it.
+	for _, id := range keep(h.oldRun.outside.Infected, isNamed) {
+		reached[id] = passed
+	}
+	// The fewer other tests come by a mutant, the likelier it is to be missed now.
+	isOwn, rank := matcherOf(f.new), map[string]int{}
+	for id := range reached {
+		if rank[id] = 2 * len(keep(h.guards[id], func(o lang.Observation) bool { return !isOwn(o.Test) })); !isNamed(id) {
+			rank[id]++
+		}
+	}
+	candidates := slices.SortedFunc(maps.Keys(reached), func(a, b string) int { return cmp.Or(cmp.Compare(rank[a], rank[b]), cmp.Compare(a, b)) })
+	candidates = keep(candidates, func(id string) bool { return !h.old.mutants[id].Spins && !h.stillCaught[id] })
+	for _, id := range candidates[:min(len(candidates), tries)] {
+		const mostGuards = 30
+		guards := slices.Concat(keep(h.guards[id], func(o lang.Observation) bool { return isOwn(o.Test) }),
+			keep(h.guards[id], func(o lang.Observation) bool { return !isOwn(o.Test) && !o.Test.IsGroup() }))
+		kept, err := h.now.catches(ctx, id, guards[:min(len(guards), mostGuards)], false)
+		if h.stillCaught[id] = kept; err == nil && !kept {
+			if kept, err = h.old.catches(ctx, id, reached[id], true); kept {
+				shortlist = append(shortlist, id)
+			}
+		}
+		if err != nil || len(shortlist) == mostShortlisted {
+			return shortlist, err
+		}
+	}
+	return shortlist, nil
+}
+
+// missed scores some mutants as any others are, and returns those that the new tests let through.
+func (x *experiment) missed(ctx context.Context, ids []string) (missed []mutant.Mutant, _ error) {
+	if x.closeBenches(); len(ids) == 0 {
+		return nil, nil
+	}
+	options := x.options.Options
+	options.IgnoreFailing, options.WholeSuite, options.Progress = true, false, quiet{options.Progress}
+	result, err := score.Run(ctx, []*score.Plan{x.now.plan.Only(ids)}, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, v := range result.Verdicts {
+		if v.Status.Missed() {
+			missed = append(missed, v.Mutant)
+		}
+	}
+	return missed, ctx.Err()
+}
+
+// quiet keeps those mutants from being shown as survivors of the change.
+type quiet struct{ score.Progress }
+
+func (quiet) Stage(string)           {}
+func (quiet) Survivor(mutant.Mutant) {}
