@@ -65,6 +65,14 @@ func (d *differ) add(path []int, aspect Aspect, part string, cost int) {
 	d.found = append(d.found, Difference{Check{d.root, slices.Clone(path), aspect, part}, cost + len(part)/4})
 }
 
+// addPart prefers a whole line, which reads as a sentence, to a shorter scrap.
+func (d *differ) addPart(path []int, a *Value, part string, cost int) {
+	if !slices.ContainsFunc(strings.Split(a.Text, "\n"), func(line string) bool { return strings.TrimSpace(line) == part }) {
+		cost += costOfPart
+	}
+	d.add(path, Contains, part, cost+costOfPart/2)
+}
+
 func (v *Value) isSmallLiteral() bool { return v.IsLiteral() && v.Size() <= largestLiteral }
 
 func (d *differ) compare(path []int, a, b *Value, cost int) {
@@ -82,7 +90,7 @@ func (d *differ) compare(path []int, a, b *Value, cost int) {
 	}
 	if a.Is(Text, Raised) && (b.Is(Text) || b.IsError()) {
 		for _, part := range partsOnlyIn(a.Text, b.Text) {
-			d.add(path, Contains, part, cost+costOfPart)
+			d.addPart(path, a, part, cost)
 		}
 		for _, part := range partsOnlyIn(b.Text, a.Text) {
 			if a.Is(Text) {
@@ -122,7 +130,7 @@ func (d *differ) pin(path []int, a *Value, cost int) {
 		d.add(path, HasType, "", cost+2)
 	case a.Is(Text):
 		for _, part := range partsOnlyIn(a.Text, "") {
-			d.add(path, Contains, part, cost+costOfPart)
+			d.addPart(path, a, part, cost)
 		}
 	case a.Is(List, Map):
 		d.add(path, HasLength, "", cost+costOfLength)

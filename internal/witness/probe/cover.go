@@ -97,7 +97,8 @@ func caseOf(probe *value.Value, witnesses map[int]Witness, rivals int) (c Chosen
 		}
 		c.Witnesses[rival], cost = w, max(cost, w.Cost)
 	}
-	return c, float64(len(c.Witnesses)) / float64(costOfTest+cost)
+	// Two tests of the interface are better than one of what lies behind it.
+	return c, float64(len(c.Witnesses)) / float64((costOfTest+cost)*(costOfTest+cost))
 }
 
 // goTogether keeps a check on an error to itself, and checks in a scene to one place, so that each test reads as one thought.

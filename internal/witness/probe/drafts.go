@@ -110,22 +110,26 @@ func (d Drafter) claim(probe *value.Value, c value.Check) string {
 
 var withoutArguments = regexp.MustCompile(`\.\w+\([^()]*\)$|\[[^\[\]]*\]|^(str|len|list|repr|String)\(`)
 
-// condition names the simple arguments of a call, the optional ones first.
+// condition names the simple arguments of a call: the optional ones, if it has any.
 func (d Drafter) condition(probe *value.Value) string {
 	const most = 2
 	var parts, optional []string
+	hasOptions := false
 	for _, s := range d.slots(probe) {
+		hasOptions = hasOptions || s.Key != "" && len(s.path) == 1
 		words := d.inWords(s.Value)
 		if words == "" || !plainWords.MatchString(s.name) || probe.Is(value.Scene) && (len(s.path) < 2 || s.Key == "") {
 			continue
 		} else if s.Key != "" {
-			optional = append(optional, s.name+" is "+words)
+			hasOptions, optional = true, append(optional, s.name+" is "+words)
 		} else if len(s.path) == 1 {
 			parts = append(parts, s.name+" is "+words)
 		}
 	}
-	slices.Reverse(optional)
-	if parts = append(optional, parts...); len(parts) == 0 {
+	if slices.Reverse(optional); hasOptions {
+		parts = optional
+	}
+	if len(parts) == 0 {
 		return ""
 	}
 	return "when " + strings.Join(parts[:min(len(parts), most)], " and ")

@@ -114,7 +114,7 @@ func nearTypes(v *value.Value) []*value.Value {
 	near := []*value.Value{{Kind: value.Null}}
 	switch _, err := strconv.Atoi(v.Text); {
 	case v.Is(value.Int):
-		return append(near, as(value.Float), as(value.Text))
+		return append(near, as(value.Float), as(value.Text), &value.Value{Kind: value.Bool, Text: "true"})
 	case v.Is(value.Float):
 		return present(append(near, number(as(value.Int), 1, value.Shape{}), as(value.Text))...)
 	case v.Is(value.Text) && err == nil:

@@ -137,12 +137,16 @@ func (s *search) explore(ctx context.Context) error {
 
 func (s *search) nextBatch() []*entry {
 	wanted := map[string]bool{}
+	var lifted []*entry
 	for _, r := range s.open() {
-		if r.Mutant != nil {
-			wanted[r.Mutant.ID] = true
+		if r.Mutant == nil {
+			continue
+		}
+		if wanted[r.Mutant.ID] = true; len(r.witnesses) > 0 && slices.ContainsFunc(s.slots(r.witnesses[0].Probe), slot.isPrivate) {
+			lifted = append(lifted, s.lift(r.witnesses[0].entry, r.Mutant.ID)...)
 		}
 	}
-	return slices.Concat(s.breed(false, wanted, callsInRound, callsFromOne), s.invent(inventedInRound), s.breed(true, wanted, scenesInRound, scenesFromOne))
+	return slices.Concat(lifted, s.breed(false, wanted, callsInRound, callsFromOne), s.invent(inventedInRound), s.breed(true, wanted, scenesInRound, scenesFromOne))
 }
 
 // run takes a batch through the first version, and returns how many of its probes did something new.

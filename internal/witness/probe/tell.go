@@ -45,7 +45,7 @@ func describe(writer lang.Writer, c value.Check, v *value.Value, verb string) st
 		return "fails with " + shortName(v.Type) + " " + quoted(v.Text)
 	case v.IsError():
 		return "fails with " + quoted(v.Text)
-	case (c.Aspect == value.Contains || c.Aspect == value.Lacks) && v.Is(value.Text):
+	case (c.Aspect == value.Contains || c.Aspect == value.Lacks) && v.Is(value.Text) && c.Want().Is(value.Text):
 		return map[bool]string{true: "contains ", false: "lacks "}[strings.Contains(v.Text, c.Part)] + quoted(c.Part)
 	case c.Aspect == value.HasLength && v.Is(value.List, value.Map, value.Record):
 		return fmt.Sprintf("has a length of %d", v.Length())

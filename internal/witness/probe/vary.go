@@ -55,7 +55,7 @@ func (m *maker) movesAt(s slot) (moves []move) {
 	}
 	add(false, m.histories(s)...)
 	add(false, m.replacements(s)...)
-	if _, described := m.Shapes[s.declared]; !m.Typed && !described && !s.isReceiver && !s.Is(value.Record) {
+	if !m.Typed && !s.isReceiver && !s.Is(value.Record) {
 		add(true, nearTypes(s.Value)...)
 	}
 	return moves
