@@ -68,6 +68,6 @@ type settings struct {
 	Copy     string   `json:"copy"`
 	Temp     string   `json:"temp"`
 	Targets  []string `json:"targets"`
-	Staging bool `json:"staging"`
+	Staging  bool     `json:"staging"`
 	Args     []string `json:"args"`
 }

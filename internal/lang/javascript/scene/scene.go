@@ -27,7 +27,7 @@ type File struct {
 // Scene is a test that has a plain title, and that nothing but describe blocks stand around.
 type Scene struct {
 	// Name is the file and the titles. No other scene has it.
-	Name string
+	Name  string
 	Title string
 	// Call declares the test, and Function is its body.
 	Call, Function *node

@@ -2,6 +2,7 @@ package write
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
