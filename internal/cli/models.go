@@ -97,14 +97,6 @@ func (a *App) addConcerns(ctx context.Context, flags *suggestFlags, s subject, p
 	return nil
 }
 
-// addConcerns only opens the model. It goes once the score calls App.addConcerns.
-func (f *modelFlags) addConcerns(_ context.Context, plans []*score.Plan) error {
-	if suggesting, _ := f.set.GetBool("suggest"); len(plans) > 0 {
-		return f.open(plans[0].Project.Snapshot.Root, suggesting)
-	}
-	return nil
-}
-
 // author is nil if no model is named.
 func (f *modelFlags) author() *author.Author {
 	if f.client == nil {
