@@ -56,20 +56,41 @@ func (c *Catalog) Register(add func(spell func(*typed.Scope) string)) {
 			note("AddNear", callable.Name)
 		}
 	}
-	restored := map[*types.Var]bool{}
 	for _, d := range c.Declarations {
 		if f, ok := d.Object.(*types.Func); ok && f.Signature().Recv() != nil && !d.changes && !d.Harmful {
 			note("AddGetter", keyOf(f))
 		}
+	}
+	for _, variable := range c.changingVariables() {
+		add(func(s *typed.Scope) string { return "AddRestored(&" + s.Object(variable) + ")" })
+	}
+}
+
+// changingVariables lists the variables at the top of any package that this one's code may change once it has started.
+func (c *Catalog) changingVariables() (variables []*types.Var) {
+	add := func(v *types.Var) {
+		if v != nil && typed.IsGlobal(v) && v.Name() != "_" && !slices.Contains(variables, v) {
+			variables = append(variables, v)
+		}
+	}
+	for _, d := range c.Declarations {
+		if v, ok := d.Object.(*types.Var); ok && typed.Is[*types.Pointer](v.Type()) && typed.NamedIn(v.Type()) != nil && c.InProject(typed.NamedIn(v.Type()).Obj().Pkg()) {
+			add(v)
+		} else if d.Object.Name() == "init" {
+			continue
+		}
 		for n := range ast.Preorder(d.Node) {
 			for _, assigned := range typed.Assigned(n) {
-				if variable := c.Root(assigned); d.File.Test && variable != nil && typed.IsGlobal(variable) && !restored[variable] {
-					restored[variable] = true
-					add(func(s *typed.Scope) string { return "AddRestored(&" + s.Object(variable) + ")" })
-				}
+				add(c.Root(assigned))
+			}
+			if call, ok := n.(*ast.CallExpr); ok && c.Callee(call) == nil && len(call.Args) > 0 && c.changesShared(call) {
+				add(c.Root(call.Args[0]))
+			} else if ok && c.Callee(call) != nil && !c.OnlyLooks(c.Callee(call)) && c.Root(call.Fun) != nil && c.InProject(c.Root(call.Fun).Pkg()) {
+				add(c.Root(call.Fun))
 			}
 		}
 	}
+	return variables
 }
 
 // leadsToMutant takes a function's full name, or a method's own.

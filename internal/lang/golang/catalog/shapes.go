@@ -85,6 +85,14 @@ func (c *Catalog) basicShape(t types.Type, u *types.Basic) value.Shape {
 			s.Choices = append(s.Choices, choice)
 		}
 	}
+	// Members that count up by one are an enum, which needs only one value besides them.
+	isEnum := s.Kind == value.Int && len(s.Choices) > 1
+	for i := 1; isEnum && i < len(s.Choices); i++ {
+		isEnum = s.Choices[i].Whole().Int64() == s.Choices[0].Whole().Int64()+int64(i)
+	}
+	if isEnum {
+		s.Kind, s.Choices = "", append(s.Choices, s.Choices[0].Saying("100"))
+	}
 	return s
 }
 

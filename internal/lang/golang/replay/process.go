@@ -18,7 +18,7 @@ import (
 
 // orders and answer are as in the shim.
 type orders struct {
-	Package                    string
+	Package, Module            string
 	Inside                     bool
 	Probes, Answers            string
 	Active, Slots              int
@@ -42,7 +42,8 @@ type process struct {
 
 // start runs a binary's tests of some names, in a clean copy that has the given sources.
 func (r *replayer) start(h *host, b *binary, o orders, sources lang.Sources, flags ...string) (*process, error) {
-	o.Package, o.Inside, o.Slots, o.Answers = h.listed.ImportPath, h.TestsInside(), len(r.slots), filepath.Join(r.box.Private, "answers")
+	o.Package, o.Module, o.Inside = h.listed.ImportPath, h.listed.Module.Path, h.TestsInside()
+	o.Slots, o.Answers = len(r.slots), filepath.Join(r.box.Private, "answers")
 	_ = os.Remove(o.Answers)
 	if err := errors.Join(r.box.Restore(r.box.Pristine, sources), syscall.Mkfifo(o.Answers, 0o600)); err != nil {
 		return nil, err

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lang/await"
+	"github.com/diffcatch/diffcatch/internal/lang/replaying"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -54,7 +56,7 @@ func (h *host) addTo(all *value.Catalog) {
 	}
 }
 
-func (r *replayer) recordCalls(ctx context.Context, h *host, b *binary, limit time.Duration) (seeds []*value.Value, _ error) {
+func (r *replayer) recordCalls(ctx context.Context, h *host, b *binary, limit time.Duration) ([]*value.Value, error) {
 	var names []string
 	for _, test := range h.tests {
 		names = append(names, test.Object.Name())
@@ -67,18 +69,21 @@ func (r *replayer) recordCalls(ctx context.Context, h *host, b *binary, limit ti
 	if err != nil {
 		return nil, err
 	}
-	defer p.end(ctx, 0)
-	for ends := time.Now().Add(limit); time.Now().Before(ends); {
-		a, err := p.next(ctx, time.Until(ends))
-		if err != nil {
-			break
+	all := make(chan []*value.Value, 1)
+	go func() {
+		var seeds []*value.Value
+		for a := range p.answers {
+			seeds = append(seeds, a.Seed)
 		}
-		seeds = append(seeds, a.Seed)
-	}
-	return seeds, ctx.Err()
+		all <- seeds
+	}()
+	_, _ = await.Next(ctx, p.Done(), p.PID, limit, nil)
+	p.Stop()
+	defer p.pipe.Close()
+	return <-all, ctx.Err()
 }
 
-// timeScenes tries each scene, and returns the seeds of those that work and are quick.
+// timeScenes tries each scene, and returns the seeds of all but those seen to be slow or of no use.
 func (r *replayer) timeScenes(ctx context.Context, h *host, limit time.Duration) (seeds []*value.Value, _ error) {
 	const slowest = 500 * time.Millisecond
 	var all [][]*value.Value
@@ -91,7 +96,7 @@ func (r *replayer) timeScenes(ctx context.Context, h *host, limit time.Duration)
 	r.spelling.Unlock()
 	results, err := r.replayIn(ctx, h, trial)
 	for i, result := range results {
-		if len(result.Seen) > 0 {
+		if !result.Lost && (len(result.Seen) > 0 || replaying.Late(trial)) {
 			seeds = append(seeds, all[i]...)
 		}
 	}

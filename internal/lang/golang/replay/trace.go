@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,21 +24,24 @@ func (h *host) trace() lang.Sources {
 	wraps, seen := map[*typed.File][]probe.Wrap{}, map[ast.Node]bool{}
 	for _, d := range h.Declarations {
 		usesC := slices.Contains(h.listed.CgoFiles, d.File.Path[strings.LastIndexByte(d.File.Path, '/')+1:])
-		if d.File.Test || usesC || seen[d.Node] || d.Distance > 0 && (d.Distance == catalog.Far || len(seen) > most) {
+		if d.File.Test || usesC || seen[d.Node] {
 			continue
 		}
 		t := tracer{h, d.File, wraps[d.File]}
+		t.catchExits(d.Node)
 		if function, ok := d.Node.(*ast.FuncDecl); ok && function.Body != nil && d.Distance <= furthestRecorded {
 			t.recordEntry(function, d.Object.(*types.Func))
 		}
-		if _, isConstant := d.Object.(*types.Const); !isConstant {
+		if _, isConstant := d.Object.(*types.Const); !isConstant && (d.Distance == 0 || d.Distance < catalog.Far && len(seen) < most) {
 			ast.PreorderStack(d.Node, nil, t.visit)
 		}
 		wraps[d.File], seen[d.Node] = t.wraps, true
 	}
 	sources := lang.Sources{}
 	for file, all := range wraps {
-		sources[file.Path] = probe.Insert(file.Source, all)
+		if len(all) > 0 {
+			sources[file.Path] = probe.Insert(file.Source, all)
+		}
 	}
 	return sources
 }
@@ -71,11 +73,21 @@ func (t *tracer) recordEntry(declaration *ast.FuncDecl, function *types.Func) {
 	t.insert(declaration.Body.Lbrace, call+");")
 }
 
+func (t *tracer) catchExits(root ast.Node) {
+	for n := range ast.Preorder(root) {
+		if call, ok := n.(*ast.CallExpr); ok && t.Callee(call) != nil && typed.FullName(t.Callee(call)) == "os.Exit" {
+			t.wrap(call.Fun, "diffcatchExit(")
+		}
+	}
+}
+
+func (t *tracer) wrap(n ast.Node, before string) {
+	t.wraps = append(t.wraps, probe.Wrap{Start: t.file.Offset(n.Pos()), End: t.file.Offset(n.End()), Before: before, After: ")"})
+}
+
 func (t *tracer) branch(after token.Pos) {
 	t.insert(after, fmt.Sprintf("diffcatchHit(%d);", t.prober.slots.Next()))
 }
-
-var searches = regexp.MustCompile(`^(strings|bytes|slices)\.(Has\w+|Contains|Equal\w*|(Last)?Index|Cut\w*|Trim(Pre|Suf)fix|Split\w*|Compare|Count|Replace\w*)$`)
 
 func (t *tracer) visit(n ast.Node, above []ast.Node) bool {
 	if e, ok := n.(ast.Expr); ok && t.Types[e].Value != nil {
@@ -108,13 +120,7 @@ func (t *tracer) visit(n ast.Node, above []ast.Node) bool {
 			t.compare(n.Index, n.X, nil)
 		}
 	case *ast.CallExpr:
-		if callee := t.Callee(n); callee != nil && len(n.Args) >= 2 && callee.Signature().Recv() == nil && searches.MatchString(typed.FullName(callee)) {
-			if callee.Pkg().Path() != "slices" {
-				t.compare(n.Args[0], n.Args[1], nil)
-			} else if t.isPlain(n.Args[1]) {
-				t.compare(n.Args[1], n.Args[0], nil)
-			}
-		}
+		t.hint(n)
 	}
 	return true
 }
@@ -148,8 +154,7 @@ func (t *tracer) compare(left, right ast.Expr, given *value.Value) {
 		if known := t.Types[e]; known.Value != nil {
 			at[side] = t.Constant(known.Type, known.Value)
 		} else if e != nil && !known.IsNil() {
-			before := fmt.Sprintf("diffcatchOperand(%d, ", 2*len(t.prober.places)+side)
-			t.wraps = append(t.wraps, probe.Wrap{Start: t.file.Offset(e.Pos()), End: t.file.Offset(e.End()), Before: before, After: ")"})
+			t.wrap(e, fmt.Sprintf("diffcatchOperand(%d, ", 2*len(t.prober.places)+side))
 		}
 	}
 	t.prober.places = append(t.prober.places, at)

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -167,7 +168,7 @@ func (f *flattener) bind(n ast.Node, kind stepKind) (st step, complete bool) {
 	fresh := declaredBy(n)
 	if assignment, ok := n.(*ast.AssignStmt); ok {
 		fresh = slices.DeleteFunc(fresh, func(name *ast.Ident) bool {
-			return f.Defs[name] == nil && (f.TypeOf(name) != typed.Error || assignment.Tok != token.ASSIGN && assignment.Tok != token.DEFINE)
+			return f.Defs[name] == nil && name.Name != "_" && (f.TypeOf(name) != typed.Error || assignment.Tok != token.ASSIGN && assignment.Tok != token.DEFINE)
 		})
 	}
 	for inner := range ast.Preorder(n) {
@@ -180,12 +181,28 @@ func (f *flattener) bind(n ast.Node, kind stepKind) (st step, complete bool) {
 		st.bound[name], st.reads, complete = v, append(st.reads, v), complete && v != nil
 	}
 	for _, name := range fresh {
-		if source := f.local(name); source != nil && complete {
+		if source := cmp.Or(f.local(name), f.discarded(n, name)); source != nil && complete {
 			v := &variable{source}
 			st.bound[name], st.declares, f.variables[source] = v, append(st.declares, v), v
 		}
 	}
 	return st, complete
+}
+
+// discarded makes a variable for a call's result that a statement gives to a blank, or returns nil.
+func (f *flattener) discarded(n ast.Node, blank *ast.Ident) *types.Var {
+	left, right, _ := assignment(n)
+	if len(right) != 1 || !containsCall(f.Package, right[0]) || f.TypeOf(right[0]) == nil {
+		return nil
+	}
+	t := f.TypeOf(right[0])
+	if results, ok := t.(*types.Tuple); ok {
+		t = results.At(slices.Index(left, ast.Expr(blank))).Type()
+	}
+	if t == typed.Error {
+		return types.NewVar(blank.Pos(), nil, "err", t)
+	}
+	return types.NewVar(blank.Pos(), nil, "result", types.Default(t))
 }
 
 // declaredBy lists the plain names on the left of a statement.

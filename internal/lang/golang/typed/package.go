@@ -53,7 +53,7 @@ func (f *File) Line(pos token.Pos) int { return f.lines.Position(pos).Line }
 func (f *File) Text(n ast.Node) string { return string(f.Source[f.Offset(n.Pos()):f.Offset(n.End())]) }
 
 // usual lists the packages that generated code may need in any project.
-var usual = strings.Fields("bytes context errors fmt io math reflect regexp slices strings testing testing/iotest time")
+var usual = strings.Fields("bytes context errors fmt io math os reflect regexp slices strings testing testing/iotest time")
 
 // Load checks a package with sources in the place of its files, or added to them. Errors leave gaps in what is known.
 func Load(ctx context.Context, m *toolchain.Module, listed *toolchain.Package, sources lang.Sources) (p *Package, err error) {

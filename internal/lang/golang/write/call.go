@@ -38,19 +38,19 @@ func (p *page) call(v *value.Value) (c call) {
 		return call{v.Text, v.Text, noSignature}
 	}
 	if v.Is(value.Call) && v.Text[0] == '&' {
-		c.text = p.address(arguments[0], c.Params().At(0).Type())
+		c.text = p.address(v, c.Params().At(0).Type())
+		return c
+	} else if v.Is(value.Call) && v.Text[0] == '=' {
+		c.text = p.callback(c.Results().At(0).Type(), arguments, -1, "")
 		return c
 	}
 	var texts []string
 	for i, argument := range arguments {
 		texts = append(texts, p.expression(argument, place{Type: parameterType(c.Signature, i)}))
 	}
-	switch {
-	case v.Is(value.Call) && v.Text[0] == '=':
-		c.text = p.callback(c.Results().At(0).Type(), texts)
-	case strings.HasSuffix(v.Text, "="):
+	if strings.HasSuffix(v.Text, "=") {
 		c.text = c.callee + " = " + strings.Join(texts, "")
-	default:
+	} else {
 		c.text = c.callee + "(" + strings.Join(p.pastVet(c, texts), ", ") + ")"
 	}
 	return c
@@ -85,7 +85,8 @@ func (p *page) method(v *value.Value) (c call) {
 	hasIt := member == nil || types.NewMethodSet(t).Lookup(member.Pkg(), member.Name()) != nil
 	isLiteral := !v.Items[0].Is(value.Call, value.Method, value.Name)
 	switch {
-	case token.IsIdentifier(receiver):
+	case token.IsIdentifier(strings.TrimPrefix(receiver, "&")):
+		receiver = strings.TrimPrefix(receiver, "&")
 	case !p.forPeople && (!hasIt || isLiteral || len(receiver) > longestInline):
 		receiver = p.assign(p.nameFor(v.Items[0]), receiver)
 	case receiver[0] == '&':
@@ -100,35 +101,12 @@ func (p *page) method(v *value.Value) (c call) {
 const longestInline = 40
 
 func (p *page) address(v *value.Value, t types.Type) string {
-	if v.Is(value.Null) || isZero(v) {
+	if item := v.Items[0]; item.Is(value.Null) || isZero(item) && !types.IsInterface(t) {
 		return "new(" + p.scope.Type(t) + ")"
-	} else if v.Is(value.List, value.Map) || p.forPeople {
-		return "&" + p.expression(v, place{Type: t})
-	} else if types.IsInterface(t) {
-		name := p.names.Take("target", "")
-		p.say("var %s %s = %s", name, p.scope.Type(t), p.expression(v, place{Type: t}))
-		return "&" + name
+	} else if item.Is(value.List, value.Map) && !types.IsInterface(t) || p.forPeople {
+		return "&" + p.expression(item, place{Type: t})
 	}
-	return "&" + p.assign(p.nameFor(v), p.expression(&value.Value{Kind: v.Kind, Type: p.NameOf(t), Text: v.Text, Items: v.Items}, place{}))
-}
-
-func (p *page) callback(t types.Type, results []string) string {
-	signature := t.Underlying().(*types.Signature)
-	unnamed := func(tuple *types.Tuple) *types.Tuple {
-		var list []*types.Var
-		for v := range tuple.Variables() {
-			list = append(list, types.NewParam(token.NoPos, nil, "", v.Type()))
-		}
-		return types.NewTuple(list...)
-	}
-	text := p.scope.Type(types.NewSignatureType(nil, nil, nil, unnamed(signature.Params()), unnamed(signature.Results()), signature.Variadic())) + " {}"
-	if len(results) > 0 {
-		text = strings.TrimSuffix(text, "}") + " return " + strings.Join(results, ", ") + " }"
-	}
-	if typed.NamedIn(t) != nil {
-		return p.convert(t, text)
-	}
-	return text
+	return p.declare(p.names.Take(p.nameFor(v), ""), v)
 }
 
 // single is a call's first result.
@@ -148,11 +126,15 @@ func (p *page) receive(c call, names map[int]string, succeeds bool) {
 	for i, name := range names {
 		left[i] = name
 	}
-	guards := succeeds && typed.Fails(c.Signature)
+	guards := succeeds && typed.Fails(c.Signature) && !p.forPeople
 	if guards {
 		left[len(left)-1] = "err"
 	}
 	statement := strings.Join(left, ", ") + " := " + c.text
+	if len(names) == 1 && left[len(left)-1] == "err" && !guards && p.inUse["err"] {
+		statement = strings.Replace(statement, ":=", "=", 1)
+	}
+	p.inUse["err"] = p.inUse["err"] || len(names) > 0 && left[len(left)-1] == "err"
 	switch {
 	case len(names) == 0 && guards:
 		p.say("%s", p.guard(statement, "err"))
@@ -176,7 +158,7 @@ func (p *page) nameFor(v *value.Value) string {
 	t := p.TypeNamed(v.Type)
 	named := typed.NamedIn(t)
 	if named == nil {
-		return map[bool]string{true: "items", false: "value"}[v.Is(value.List, value.Map)]
+		return map[bool]string{true: "items", false: "value"}[strings.Contains(v.Type, "[")]
 	}
 	words := replaying.Words(named.Obj().Name())
 	name := cmp.Or(strings.Join(words[:min(len(words), 1)], "")+replaying.Camel(strings.Join(words[min(len(words), 1):], " ")), "value")
@@ -198,13 +180,10 @@ var customary = map[string]string{
 func (p *page) lay(c lang.Case) *value.Value {
 	layout := replaying.Lay(c, p.names, p.nameFor)
 	for _, step := range layout.Steps {
-		switch {
-		case step.Variable == "":
+		if step.Variable == "" {
 			p.receive(p.call(step.Value), nil, true)
-		case step.Value.Is(value.Call, value.Method):
-			p.receive(p.call(step.Value), map[int]string{0: step.Variable}, true)
-		default:
-			p.say("%s := %s", step.Variable, p.expression(step.Value, place{}))
+		} else {
+			p.variables[step.Variable] = p.declare(step.Variable, step.Value)
 		}
 	}
 	return layout.Call

@@ -36,7 +36,7 @@ func (p *page) expression(v *value.Value, at place) string {
 	t := p.typeOf(v, at)
 	switch v.Kind {
 	case value.It:
-		return v.Text
+		return p.variables[v.Text]
 	case value.Name:
 		return p.name(v.Text)
 	case value.Call, value.Method:
@@ -61,7 +61,7 @@ func (p *page) expression(v *value.Value, at place) string {
 
 func (p *page) convert(t types.Type, text string) string {
 	name := p.scope.Type(t)
-	if name[0] == '*' || strings.HasPrefix(name, "func") || strings.Contains(name, "chan ") {
+	if name[0] == '*' || strings.HasPrefix(name, "func(") || strings.Contains(name, "chan ") {
 		name = "(" + name + ")"
 	}
 	return strings.Replace(name, "[]uint8", "[]byte", 1) + "(" + text + ")"
@@ -78,8 +78,8 @@ func zeroOf(t types.Type) string {
 }
 
 func (p *page) name(text string) string {
-	if text == "t" {
-		return text
+	if spelled, ok := strings.CutPrefix(text, verbatim); ok || text == "t" {
+		return spelled
 	} else if f := p.Functions[text]; f.Func != nil {
 		return f.Spelled(p.scope)
 	}

@@ -21,7 +21,9 @@ type subject struct {
 // within returns the subject as part of a larger expression, in which it stands for $.
 func (s subject) within(template string, t types.Type) subject {
 	fill := func(text string) string {
-		if strings.HasPrefix(text, "*") && template[0] == '$' {
+		if variable, isAddress := strings.CutPrefix(text, "&"); isAddress && (template == "*$" || template[0] == '$') {
+			return strings.Replace(strings.TrimPrefix(template, "*"), "$", variable, 1)
+		} else if strings.HasPrefix(text, "*") && template[0] == '$' {
 			text = "(" + text + ")"
 		}
 		return strings.Replace(template, "$", text, 1)
@@ -38,7 +40,7 @@ var (
 func (p *page) follow(s subject, at *value.Value, path []int) subject {
 	for _, index := range path {
 		item := at.Items[index]
-		key := item.Key
+		key := strings.TrimSuffix(item.Key, "!")
 		if at.Is(value.Record) {
 			key = "$." + key
 		}
@@ -88,7 +90,7 @@ func (p *page) step(s subject, at *value.Value, index int, key string, found typ
 	return s.within(key, p.TypeNamed(at.Items[index].Type))
 }
 
-// results finds which of a call's results a check is about, and the rest of its path.
+// resultOf finds which of a call's results a check is about, and the rest of its path.
 func resultOf(c call, check value.Check) (index int, at *value.Value, path []int) {
 	root, path := check.Root, check.Path
 	values := c.Results().Len()

@@ -23,14 +23,16 @@ type page struct {
 	// forPeople is set if the text need not compile.
 	forPeople bool
 	lines     []string
-	// names has those that no new variable may have, and inUse those of "got" and "want" that are declared.
+	// names has those that no new variable may have, and inUse those of got, want and err that are declared.
 	names, inUse replaying.Names
+	// variables has the expression for each It.
+	variables map[string]string
 	// open is set while a check has a block of its own.
 	open bool
 }
 
 func (w *Writer) newPage(scope *typed.Scope) *page {
-	p := &page{Writer: w, scope: scope, names: replaying.Names{}, inUse: replaying.Names{}}
+	p := &page{Writer: w, scope: scope, names: replaying.Names{}, inUse: replaying.Names{}, variables: map[string]string{}}
 	for name := range w.reserved {
 		p.names[name] = true
 	}
@@ -61,49 +63,75 @@ func labelOf(c call) string {
 	return c.callee + "()"
 }
 
+// prepare writes all that comes before a case's call. Unless the checks are on its result, it also returns their subject.
+func (p *page) prepare(c lang.Case) (made call, effect subject) {
+	root := c.Checks[0].Root
+	key := root.Key
+	if root.Type == "panic" && len(c.Checks[0].Path) > 0 {
+		key = root.At(c.Checks[0].Path[0]).Key
+	}
+	if streams[key] != "" {
+		effect = p.capture(key)
+	} else if key[0] == '/' {
+		c.Probe, effect = p.hold(c.Probe, key)
+	}
+	laid := p.lay(c)
+	if item, err := strconv.Atoi(key); err == nil {
+		variable := p.variables[laid.Items[item].Text]
+		effect = subject{variable, variable, p.TypeNamed(laid.Items[item].Type)}
+	}
+	return p.call(laid), effect
+}
+
 func (p *page) probe(c lang.Case) {
-	probe := p.lay(c)
-	made := p.call(probe)
-	first := c.Checks[0]
-	if first.Root.Key == value.Result && first.Root.Type == "panic" {
-		p.expectPanic(made, first)
+	made, effect := p.prepare(c)
+	switch root := c.Checks[0].Root; {
+	case root.Type == "panic":
+		p.expectPanic(made, effect, c.Checks[0])
+	case effect.code != "":
+		// Whether it fails is not known here, and is not what the test is about.
+		p.say("%s", discard(made))
+		for _, check := range c.Checks {
+			p.assert(p.follow(effect, root, check.Path), check)
+		}
+	case made.Results().Len() == 0:
+		p.say("%s // It must not panic.", made.text)
+	case root.Is(value.Null) && made.Results().At(0).Type() == typed.Error:
+		p.receive(made, nil, true)
+	default:
+		p.checkResults(made, apart(made, c.Checks))
+	}
+}
+
+func discard(c call) string {
+	if typed.Fails(c.Signature) {
+		return strings.Repeat("_, ", c.Results().Len()-1) + "_ = " + c.text
+	}
+	return c.text
+}
+
+func (p *page) checkResults(made call, checks []value.Check) {
+	if len(checks) == 0 {
+		p.scope.Misfit = true
 		return
 	}
-	names, fails, checks := map[int]string{}, false, apart(made, c.Checks)
-	var asserts []func()
+	names, root, last := map[int]string{}, checks[0].Root, made.Results().Len()-1
 	for _, check := range checks {
-		s, at, path := subject{}, check.Root, check.Path
-		if item, err := strconv.Atoi(check.Root.Key); err == nil {
-			s = subject{probe.Items[item].Text, probe.Items[item].Text, p.TypeNamed(probe.Items[item].Type)}
-		} else if made.Results().Len() == 0 || check.Root.Is(value.Null) && made.Results().At(0).Type() == typed.Error {
-			continue
-		} else {
-			var index int
-			index, at, path = resultOf(made, check)
-			if fails = check.Root.Is(value.Raised); names[index] == "" {
-				names[index] = p.resultName(made, index, at, len(path) > 0)
-			}
-			if s = (subject{names[index], labelOf(made), made.Results().At(index).Type()}); len(path) > 0 || !fails && at != check.Root {
-				s.label = cmp.Or(map[bool]string{true: s.code}[at != check.Root], s.label)
-			}
+		if index, at, path := resultOf(made, check); names[index] == "" {
+			names[index] = p.resultName(made, index, at, len(path) > 0)
 		}
-		asserts = append(asserts, func() { p.assert(p.follow(s, at, path), check) })
 	}
-	if last := made.Results().Len() - 1; fails && names[last] == "" {
-		names[last] = "err"
-		asserts = append(asserts, func() { p.assertError(subject{"err", labelOf(made), typed.Error}, value.Check{Root: first.Root}) })
-	} else if last >= 0 && first.Root.Key != value.Result && typed.Fails(made.Signature) {
-		// Whether it fails is not known here, and is not what the test is about.
-		p.say("%s = %s", strings.Join(slices.Repeat([]string{"_"}, last+1), ", "), made.text)
-		made.text = ""
-		made.Signature = noSignature
+	if root.Is(value.Raised) && names[last] == "" {
+		names[last], checks = "err", slices.Insert(checks, 0, value.Check{Root: root})
 	}
-	if len(asserts) == 0 && !typed.Fails(made.Signature) {
-		made.text += " // It must not panic."
-	}
-	p.receive(made, names, !fails)
-	for _, assert := range asserts {
-		assert()
+	p.receive(made, names, !root.Is(value.Raised))
+	for _, check := range checks {
+		index, at, path := resultOf(made, check)
+		s := subject{names[index], labelOf(made), made.Results().At(index).Type()}
+		if at != root && s.code != "got" || len(path) > 0 && (made.Results().Len() > 1 || at.Is(value.Raised)) {
+			s.label = s.code
+		}
+		p.assert(p.follow(s, at, path), check)
 	}
 }
 
@@ -114,9 +142,6 @@ func (p *page) resultName(c call, index int, seen *value.Value, isLookedInto boo
 	}
 	switch {
 	case index == values && typed.Fails(c.Signature):
-		if p.inUse["err"] = true; slices.ContainsFunc(p.lines, func(line string) bool { return strings.Contains(line, ", err := ") }) {
-			return p.names.Take("gotErr", "")
-		}
 		return "err"
 	case values > 1 && len(result.Name()) > 1:
 		return p.names.Take(result.Name(), "")
@@ -131,18 +156,17 @@ func (p *page) resultName(c call, index int, seen *value.Value, isLookedInto boo
 	return "got"
 }
 
-func (p *page) expectPanic(c call, check value.Check) {
+func (p *page) expectPanic(c call, printed subject, check value.Check) {
 	p.say("defer func() {")
-	if check.Aspect == value.Contains {
+	if check.Aspect == value.Contains && printed.code == "" {
 		p.assertPart(subject{p.scope.Named("fmt.Sprint") + "(recover())", "the panic", types.Typ[types.String]}, check)
 	} else {
 		p.compare(subject{code: "recover()", label: labelOf(c)}, comparison{"", "$got == nil", "did not panic"})
 	}
-	p.say("}()")
-	if typed.Fails(c.Signature) {
-		c.text = strings.Repeat("_, ", c.Results().Len()-1) + "_ = " + c.text
+	if printed.code != "" {
+		p.assert(printed, check)
 	}
-	p.say("%s", c.text)
+	p.say("}()\n%s", discard(c))
 }
 
 // table reports false, and writes nothing, if the cases do not suit one.

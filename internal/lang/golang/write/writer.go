@@ -12,7 +12,6 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -31,12 +30,14 @@ type Writer struct {
 	snapshot change.Snapshot
 	// reserved has the names that a new variable must not hide.
 	reserved replaying.Names
+	// captureName is that of the helper which gathers output, in the file that is being written.
+	captureName string
 }
 
 // New makes a writer for the probes of a catalog and of some scenes.
 func New(snapshot change.Snapshot, c *catalog.Catalog, scenes []*scene.Scene) *Writer {
 	w := &Writer{Catalog: c, scenes: scenes, snapshot: snapshot, reserved: replaying.Names{}}
-	names := slices.Concat(strings.Fields("t tt got want err assert require bytes context errors http httptest io math reflect slices strings time url"),
+	names := slices.Concat(strings.Fields("t tt got want err assert require bytes context errors http httptest io math os reflect slices strings time url"),
 		c.Own.Scope().Names(), c.External.Scope().Names(), types.Universe.Names(), []string{c.Name})
 	for _, imported := range slices.Concat(c.Own.Imports(), c.External.Imports()) {
 		names = append(names, imported.Name())
@@ -96,11 +97,12 @@ func (w *Writer) Subject(probe *value.Value, check value.Check) string {
 		}
 		return p.line(p.follow(subject{e.Origin, "", e.Type}, check.Root, check.Path).code)
 	}
-	laid := p.lay(lang.Case{Probe: probe, Checks: []value.Check{check}})
-	made := p.call(laid)
-	if item, err := strconv.Atoi(check.Root.Key); err == nil {
-		p.say("%s", made.text)
-		return p.line(p.follow(subject{laid.Items[item].Text, "", p.TypeNamed(laid.Items[item].Type)}, check.Root, check.Path).code)
+	made, effect := p.prepare(lang.Case{Probe: probe, Checks: []value.Check{check}})
+	if effect.code != "" {
+		if p.say("%s", made.text); check.Root.Type != "panic" {
+			effect = p.follow(effect, check.Root, check.Path)
+		}
+		return p.line(effect.code)
 	}
 	index, at, rest := resultOf(made, check)
 	if len(check.Path) == 0 || index >= made.Results().Len() {
@@ -135,8 +137,9 @@ func (w *Writer) Write(drafts map[int]lang.Draft) (files []lang.TestFile) {
 			}
 		}
 	}
-	paths := replaying.Names{}
+	paths, helpers := replaying.Names{}, maps.Clone(w.reserved)
 	for _, s := range order {
+		w.captureName = helpers.Take("capture"+replaying.Camel(strings.TrimSuffix(path.Base(s.source), ".go"))+"Output", "")
 		content, kept := w.fill(s, sheets[s], drafts, names)
 		if len(kept) == 0 {
 			continue
@@ -158,6 +161,9 @@ func (w *Writer) fill(s sheet, indexes []int, drafts map[int]lang.Draft, names m
 	scope, text := w.NewScope(s.outside), ""
 	for _, index := range indexes {
 		text += fmt.Sprintf("\nfunc %s(t *%s) {\n%s\n}\n", names[index], scope.Named("testing.T"), w.newPage(scope).body(drafts[index].Cases))
+	}
+	if strings.Contains(text, w.captureName+"(") {
+		text += captureHelper(scope, w.captureName)
 	}
 	content, err := format.Source([]byte(s.constraint + scope.Head() + text))
 	if err == nil && len(w.Faults(content)) == 0 {

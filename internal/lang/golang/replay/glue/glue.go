@@ -25,7 +25,9 @@ func diffcatchOn[T any](receiver T) T { return diffcatchShim.On(receiver) }
 
 func diffcatchMethod[F any](name string, method F) F { return diffcatchShim.Method(name, method) }
 
+func diffcatchExit(exit func(int)) func(int) { return diffcatchShim.Exit(exit) }
+
 var _ = []any{
 	diffcatchActive, diffcatchHit, diffcatchOperand[int], diffcatchEntered, diffcatchEnteredMethod, diffcatchFunction[int], diffcatchOn[int],
-	diffcatchMethod[int],
+	diffcatchMethod[int], diffcatchExit,
 }

@@ -39,7 +39,7 @@ func build(n *node, want reflect.Type, it reflect.Value) reflect.Value {
 	default:
 		v = literal(n, want, it)
 	}
-	if want == nil {
+	if v = hold(n, v); want == nil {
 		want = v.Type()
 	}
 	need(v.Type().AssignableTo(want))

@@ -31,6 +31,7 @@ var (
 )
 
 // An observer tells what a test could see of a value. The key of a view is Go code, with $ for the value.
+// That of an unexported field ends in "!".
 type observer struct {
 	nodes int
 	// open has the pointers that are being followed.
@@ -176,8 +177,10 @@ func (o *observer) structure(n *node, v reflect.Value, depth int) {
 		n.Kind = "object"
 	}
 	for _, item := range n.Items {
-		if n.Kind == "object" && item.Key[0] != '$' {
+		if n.Kind == "object" && token.IsExported(item.Key) {
 			item.Key = "$." + item.Key
+		} else if n.Kind == "object" && item.Key[0] != '$' {
+			item.Key = "$." + item.Key + "!"
 		}
 	}
 }
@@ -223,7 +226,7 @@ func isGetter(t reflect.Type, method string) bool {
 func (o *observer) views(v reflect.Value, declared reflect.Type, depth int) (views []*node) {
 	for i := 0; i < declared.NumMethod() && depth <= deepestViews; i++ {
 		name := declared.Method(i).Name
-		if !declared.Method(i).IsExported() || !isGetter(v.Type(), name) {
+		if !declared.Method(i).IsExported() || !isGetter(v.Type(), name) || name == "Len" && isBuffer(declared) {
 			continue
 		}
 		if method := v.MethodByName(name); method.Type().NumIn() == 0 && method.Type().NumOut() == 1 {
@@ -235,6 +238,10 @@ func (o *observer) views(v reflect.Value, declared reflect.Type, depth int) (vie
 		}
 	}
 	return views
+}
+
+func isBuffer(t reflect.Type) bool {
+	return pointee(t).PkgPath() == "bytes" || pointee(t).PkgPath() == "strings"
 }
 
 func (o *observer) raised(err error) *node {

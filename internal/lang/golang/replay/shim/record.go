@@ -89,12 +89,7 @@ func recorded[F any](name string, receiver reflect.Value, function F) F {
 	return reflect.MakeFunc(original.Type(), func(in []reflect.Value) (results []reflect.Value) {
 		var made *node
 		noting(func() { made = noteCall(name, receiver, original.Type(), in) })
-		if original.Type().IsVariadic() {
-			results = original.CallSlice(in)
-		} else {
-			results = original.Call(in)
-		}
-		if made != nil && failureOf(results) == nil {
+		if results = forward(original, in); made != nil && failureOf(results) == nil {
 			noting(func() { noteResults(made, receiver, results) })
 		}
 		return results

@@ -35,7 +35,7 @@ var (
 	near      = map[string]bool{}
 	// sentinels names the variables that an error is held against.
 	sentinels []string
-	// restored has the variables that tests assign to.
+	// restored has the variables that code may change.
 	restored []reflect.Value
 )
 

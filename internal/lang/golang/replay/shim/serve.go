@@ -9,16 +9,15 @@ import (
 	"runtime/debug"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 )
 
 // orders is what diffcatch asks of one process.
 type orders struct {
-	// Package is the import path of the probed package. Inside is set if its tests stand inside it.
-	Package string
-	Inside  bool
+	// Package is the import path of the probed package, and Module that of its module. Inside is set if its tests stand inside it.
+	Package, Module string
+	Inside          bool
 	// Probes names a file of them, and Answers a pipe.
 	Probes, Answers string
 	Active          uint32
@@ -63,7 +62,8 @@ func Serve(t *testing.T) {
 	defer file.Close()
 	// Endless recursion would take seconds to fill the usual gigabyte.
 	debug.SetMaxStack(64 << 20)
-	restore := save()
+	captureOutput()
+	saved := save()
 	send(answer{Marks: takeMarks()})
 	for probes := json.NewDecoder(file); ; {
 		var probe node
@@ -74,34 +74,15 @@ func Serve(t *testing.T) {
 		started := time.Now()
 		seen := replay(t, &probe)
 		send(answer{Seen: seen, Marks: takeMarks(), Operands: takeOperands(), Took: time.Since(started)})
-		restore()
-	}
-}
-
-// save returns a function that undoes what tests commonly leave behind.
-func save() (restore func()) {
-	environment := os.Environ()
-	values := make([]reflect.Value, len(restored))
-	for i, variable := range restored {
-		values[i] = reflect.New(variable.Type()).Elem()
-		values[i].Set(variable)
-	}
-	return func() {
-		for i, variable := range restored {
-			variable.Set(values[i])
-		}
-		if !slices.Equal(environment, os.Environ()) {
-			os.Clearenv()
-			for _, entry := range environment {
-				name, text, _ := strings.Cut(entry, "=")
-				_ = os.Setenv(name, text)
-			}
-		}
+		saved.restore()
+		takeOutput()
+		captureOutput()
 	}
 }
 
 func replay(t *testing.T, probe *node) []*node {
 	s := &Scene{probe: probe}
+	handles = nil
 	if probe.Kind != "scene" && !needsTest(probe) {
 		return replayCall(probe)
 	}
@@ -126,15 +107,22 @@ func replayCall(probe *node) (seen []*node) {
 			seen = []*node{attempt(func() *node { panic(cause) }).named("result")}
 		}
 	}()
+	findHandles(probe, "")
 	c := prepare(probe, reflect.Value{})
-	seen = []*node{outcome(c).named("result")}
+	result := outcome(c).named("result")
+	if result.Type == "panic" {
+		result.Items = takeOutput()
+		return []*node{result}
+	}
+	// Getters may print too.
+	seen, printed := append([]*node{result}, seeHandles()...), takeOutput()
 	for i, item := range c.items {
 		isReceiver := i == 0 && probe.Kind == "method"
-		if seen[0].Type != "panic" && !needsTest(probe.Items[i]) && (refers(item) || isReceiver && item.Kind() == reflect.Struct) {
+		if !needsTest(probe.Items[i]) && (refers(item) || isReceiver && item.Kind() == reflect.Struct) {
 			seen = append(seen, observe(item).named(strconv.Itoa(i)))
 		}
 	}
-	return seen
+	return append(seen, printed...)
 }
 
 // refers reports whether a call can change what its caller sees of an argument.
