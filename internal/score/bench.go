@@ -20,12 +20,14 @@ type Bench struct {
 	runner  lang.Runner
 	// own maps the caller's id of each mutant to the bench's, and given back.
 	own, given map[string]string
+	// passes counts, by a test's key, the surveys that it has passed. The run's mutex guards it.
+	passes map[string]int32
 }
 
 // OpenBench starts nothing yet. The mutants come from another version of the project with the same sources.
 func OpenBench(ctx context.Context, language lang.Language, project lang.Project, mutants []mutant.Mutant, sources lang.Sources, options Options) (*Bench, error) {
 	plan := &Plan{Project: project, Language: language, Codebase: language.Open(project), Sources: sources}
-	b := &Bench{own: map[string]string{}, given: map[string]string{}}
+	b := &Bench{own: map[string]string{}, given: map[string]string{}, passes: map[string]int32{}}
 	err := b.adopt(ctx, plan, mutants)
 	if err == nil {
 		b.runner, err = plan.Codebase.Runner(ctx, plan.Targets())
@@ -147,6 +149,9 @@ func (h Hand) Survey(ctx context.Context, survey lang.Survey) (seen []lang.Obser
 	r.locked(func() {
 		for i, o := range seen {
 			r.record(o).surveyedAlone, seen[i].Reach = true, h.bench.translate(o.Reach)
+			if o.Result == lang.Passed {
+				h.bench.passes[o.Test.Key]++
+			}
 		}
 		r.recordOutside(found)
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
@@ -28,6 +29,13 @@ func (b *Bench) suspect(id string) (s *suspect) {
 	return s
 }
 
+// creditPasses counts a test's surveys among the repeats of its control, which then has to run only once.
+func (b *Bench) creditPasses(t *test, route string) {
+	runs := &atomic.Int32{}
+	b.run.locked(func() { runs.Store(b.passes[t.Key]) })
+	b.run.controlRuns.LoadOrStore(route+"\x00"+t.Key, runs)
+}
+
 // Try finds out which entries kill a mutant. An entry is a few surveyed tests that count as one, such as the rows of a table.
 // The time limit is waited out only once, and only if no entry fails outright.
 func (h Hand) Try(ctx context.Context, id string, entries [][]lang.Test) ([]Finding, error) {
@@ -47,6 +55,7 @@ func (h Hand) Try(ctx context.Context, id string, entries [][]lang.Test) ([]Find
 	prove := func(against charge) (err error) {
 		t := against.tests[0]
 		f := &findings[entryOf[t]]
+		h.bench.creditPasses(t, against.seen.Route)
 		f.Kills, err = r.prove(ctx, h.worker, s, against)
 		// Unguarded, the mutant might have got what it needs to pass.
 		f.Kills = h.box.TakeRefused() == "" && f.Kills

@@ -191,7 +191,7 @@ func (s *suite) survey(ctx context.Context, bench *score.Bench, files []*file) (
 			}
 		}
 		if found.Abnormal != "" {
-			run.failed[wholeRun] = lang.Observation{Message: found.Abnormal}
+			run.failed[wholeRun] = lang.Observation{Message: lastWords(found.Abnormal)}
 		}
 		return err
 	})

@@ -121,8 +121,8 @@ func (c *commandJudge) tryFile(ctx context.Context, bench *score.Bench, e *entry
 	if e.Rejected != "" {
 		return nil
 	}
-	e.reach, e.passed = run.reach, true
+	e.reach = run.reach
 	r := &round{Verifier: c.Verifier, bench: bench, files: []*file{e.file}}
-	e.rows = run.groups
+	e.rows, e.passed = run.groups, true
 	return r.whileVarying(ctx, r.tryMutants)
 }

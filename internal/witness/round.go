@@ -42,7 +42,14 @@ func (r *round) run(ctx context.Context) error {
 		if err := r.runInOrder(ctx); err != nil || len(r.files) == 0 {
 			return err
 		}
-		return r.whileVarying(ctx, r.runAlone, r.tryMutants)
+		if !slices.ContainsFunc(r.standing(), func(e *entry) bool { return !e.passed }) {
+			return r.whileVarying(ctx, r.runAlone, r.runAgain, r.tryMutants)
+		}
+		// A test has stalled or ended the process, and has to be found before the rest can run together.
+		if err := r.runAlone(ctx); err != nil {
+			return err
+		}
+		return r.whileVarying(ctx, r.runAgain, r.tryMutants)
 	})
 	if message := complaint(err); message != "" {
 		r.later, r.byCommand, err = nil, nil, nil
@@ -206,7 +213,7 @@ func (r *round) explainAbsence(ctx context.Context, h score.Hand, f *file, liste
 	case at >= 0 && seen[at].Result == lang.Skipped && part[0].Group == "":
 		f.Fault = withMessage(Skipped, seen[at].Message)
 	case found.Abnormal != "":
-		r.blame(slices.Clone(r.files), found.Abnormal)
+		r.blame(slices.Clone(r.files), lastWords(found.Abnormal))
 	default:
 		f.Fault = NotCollected
 	}

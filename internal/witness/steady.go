@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
@@ -21,10 +19,6 @@ const (
 	failsElsewhere = "fails in another copy, with another hash seed and time zone, so it pins an order, a path, the clock or chance"
 	connects       = "connects to a service that is not among the suite's local ones"
 	failsAtTimes   = "fails now and then on the current code"
-
-	// The tests run in one other copy, and in up to mostVariants while that is within the allowance.
-	mostVariants      = 5
-	variantsAllowance = 1500 * time.Millisecond
 )
 
 // guardHint adds a line to a failure that may be that of a refused write.
@@ -60,7 +54,7 @@ func (r *round) note(e *entry, seen []lang.Observation, reason string) (rows int
 	if failure != nil {
 		e.reject(reason, strings.TrimPrefix(failure.Test.Name, e.Name)+" "+failure.Message+guardHint(failure.Message))
 	} else if skip != nil && !e.passed {
-		e.reject(Skipped, strings.TrimPrefix(skip.Message, "Skipped: "))
+		e.reject(Skipped, skip.Message)
 	}
 	return rows
 }
@@ -104,7 +98,7 @@ func (r *round) runAlone(ctx context.Context) error {
 	for _, f := range r.files {
 		for _, e := range f.entries {
 			// Only alone does it show whether the guard is what made a test fail.
-			if !e.old && (e.Rejected == "" || f.refused && strings.HasPrefix(e.Rejected, failsNow)) {
+			if (!e.old || !e.passed) && (e.Rejected == "" || f.refused && strings.HasPrefix(e.Rejected, failsNow)) {
 				entries = append(entries, e)
 			}
 		}
@@ -121,7 +115,7 @@ func (r *round) runAlone(ctx context.Context) error {
 			reason = failsAlone
 		}
 		if rows := r.note(e, seen, reason); found.Abnormal != "" {
-			e.reject(reason, found.Abnormal)
+			e.reject(reason, lastWords(found.Abnormal))
 		} else if rows == 0 {
 			e.reject(Skipped, "the test command leaves it out")
 		}
@@ -134,68 +128,28 @@ func (r *round) runAlone(ctx context.Context) error {
 	})
 }
 
-// whileVarying takes some steps, and meanwhile runs the tests in other copies.
-func (r *round) whileVarying(ctx context.Context, steps ...func(context.Context) error) error {
-	work, ctx := errgroup.WithContext(ctx)
-	work.SetLimit(max(1, r.Jobs))
-	work.Go(func() error {
-		for _, step := range steps {
-			if err := step(ctx); err != nil {
-				return err
-			}
+// runAgain repeats each file's tests together, which costs less than repeating each before its kill counts.
+func (r *round) runAgain(ctx context.Context) error {
+	const repeats, allowance = 3, time.Second
+	started := time.Now()
+	return r.bench.Each(ctx, repeats*len(r.files), func(ctx context.Context, h score.Hand, i int) error {
+		entries := slices.DeleteFunc(r.standing(), func(e *entry) bool { return e.file != r.files[i%len(r.files)] })
+		if len(entries) == 0 || time.Since(started) > allowance {
+			return nil
 		}
-		return nil
-	})
-	work.Go(func() error {
-		for variant, started := 1, time.Now(); variant <= mostVariants; variant++ {
-			if err := r.runElsewhere(ctx, variant); err != nil || time.Since(started)*time.Duration(variant+1) > variantsAllowance*time.Duration(variant) {
-				return err
-			}
+		seen, _, err := h.Survey(ctx, lang.Survey{Tests: rowsOf(entries), Patience: patience})
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		for _, e := range entries {
+			r.note(e, seen, failsAtTimes)
 		}
-		return nil
+		return err
 	})
-	return work.Wait()
 }
 
-func (r *round) runElsewhere(ctx context.Context, variant int) error {
-	entries := r.standing()
-	r.mu.Lock()
-	// One that has not been seen to pass may stall or end the process.
-	entries = slices.DeleteFunc(entries, func(e *entry) bool { return !e.passed })
-	r.mu.Unlock()
-	if len(entries) == 0 {
-		return nil
-	}
-	return r.bench.Elsewhere(ctx, variant, func(ctx context.Context, h score.Hand) error { return r.runFresh(ctx, h, entries) })
-}
-
-// runFresh runs entries in one new process. Whether files get on with each other is not the question here, so if
-// anything goes wrong each goes again by itself.
-func (r *round) runFresh(ctx context.Context, h score.Hand, entries []*entry) error {
-	var rows []lang.Test
+func rowsOf(entries []*entry) (rows []lang.Test) {
 	for _, e := range entries {
 		rows = append(rows, e.rows...)
 	}
-	seen, found, err := h.Survey(ctx, lang.Survey{Tests: rows, Fresh: true, Patience: patience})
-	troubled := found.Abnormal != "" || slices.ContainsFunc(seen, func(o lang.Observation) bool { return o.Result == lang.Failed })
-	if troubled && entries[0].file != entries[len(entries)-1].file {
-		for _, f := range r.files {
-			if own := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.file != f }); len(own) > 0 && err == nil {
-				err = r.runFresh(ctx, h, own)
-			}
-		}
-		return err
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, e := range entries {
-		if r.note(e, seen, failsElsewhere) > 0 {
-			continue
-		}
-		// The process may have ended in the first test that it did not report on.
-		if e.reject(failsElsewhere, found.Abnormal); found.Abnormal != "" {
-			break
-		}
-	}
-	return err
+	return rows
 }

@@ -117,9 +117,16 @@ var idleLine = regexp.MustCompile(`^\s*$|^\s+at .*(node_modules|node:|<anonymous
 // withMessage adds the start of a failure's message to a reason.
 func withMessage(reason, message string) string {
 	const mostLines, longest = 20, 2000
-	lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(message), "\n"), idleLine.MatchString)
+	lines := slices.DeleteFunc(strings.Split(strings.TrimPrefix(strings.TrimSpace(message), "Skipped: "), "\n"), idleLine.MatchString)
 	message = strings.Join(lines[:min(len(lines), mostLines)], "\n")
 	return strings.TrimSuffix(reason+": "+strings.ToValidUTF8(message[:min(len(message), longest)], ""), ": ")
+}
+
+// lastWords is the end of a runner's output, where a crash has its cause.
+func lastWords(output string) string {
+	const most = 8
+	lines := strings.Split(output, "\n")
+	return strings.Join(lines[max(0, len(lines)-most):], "\n")
 }
 
 // commandGroups lists the groups that stand for a whole command.
