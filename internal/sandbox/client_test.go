@@ -27,6 +27,8 @@ func reach(way, network, address string) (err error) {
 	switch way {
 	case "own":
 		address = must(net.Listen(network, address)).Addr().String()
+	case "ownByName":
+		address = fmt.Sprint("localhost:", must(net.Listen(network, address)).Addr().(*net.TCPAddr).Port)
 	case "sendto", "sendmsg", "echo":
 		conn := must(net.ListenUDP(network, &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)}))
 		to := must(net.ResolveUDPAddr(network, address))

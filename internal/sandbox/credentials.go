@@ -42,11 +42,12 @@ func withoutCredentials(env []string) (rest []string, taken secrets) {
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		isPath := strings.HasPrefix(value, "/")
-		if strings.HasPrefix(name, "GIT_CONFIG_VALUE_") && strings.HasPrefix(strings.ToLower(value), "authorization:") {
+		switch {
+		case strings.HasPrefix(name, "GIT_CONFIG_VALUE_") && strings.HasPrefix(strings.ToLower(value), "authorization:"):
 			rest = append(rest, name+"=") // git refuses a setting with no value at all.
-		} else if !namesCredential(name) && !secretValue.MatchString(value) {
+		case !namesCredential(name) && !secretValue.MatchString(value):
 			rest = append(rest, entry)
-		} else if len(value) >= shortestSecret && !isPath {
+		case len(value) >= shortestSecret && !isPath:
 			taken = append(taken, value)
 		}
 	}

@@ -117,6 +117,10 @@ func (g *gate) admitPort(c call, service netip.AddrPort) unix.Errno {
 		return g.refuse(name)
 	}
 	datagrams := sendsDatagrams(c)
+	// Go sorts the addresses of a name such as localhost by connecting to that port of each, and sends nothing.
+	if datagrams && c.number == unix.SYS_CONNECT && service.Port() == nameService && !slices.Contains(nameServers(), name) {
+		return unix.EACCES
+	}
 	switch servers := socketsOn(service.Port(), datagrams); {
 	case len(servers) > 0 && holdsAll(os.Getpid(), servers):
 		return 0
@@ -139,7 +143,8 @@ func (g *gate) admitSocket(c call, raw []byte) unix.Errno {
 	name, exists := string(path), false
 	if len(raw) == 0 {
 		return 0
-	} else if name == "" {
+	}
+	if name == "" {
 		name = strings.ReplaceAll(string(raw), "\x00", "@")
 		exists = g.open[name] || abstractExists(name)
 	} else {

@@ -59,7 +59,7 @@ func TestGuardAdmitsOnlyKnownServices(t *testing.T) {
 	guarded, _ := newBoxUnder(t, policy.Guarded(), "ln -s "+otherSocket+" link")
 	for attempt, want := range map[string]string{
 		"dial tcp " + used: reached, "dial tcp " + named: reached, "dial unix " + usedSocket: reached,
-		"own tcp " + free: reached, "own unix socket": reached, "own unix " + abstract + "-own": reached, "echo udp " + free: reached,
+		"own tcp " + free: reached, "ownByName tcp " + free: reached, "own unix socket": reached, "own unix " + abstract + "-own": reached, "echo udp " + free: reached,
 		"dial tcp " + other: forbidden, "dial unix " + otherSocket: forbidden, "dial unix link": forbidden, "dial unix " + abstract: forbidden,
 		"dial udp " + datagrams.LocalAddr().String():    forbidden,
 		"sendto udp " + datagrams.LocalAddr().String():  forbidden,

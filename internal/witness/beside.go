@@ -50,18 +50,18 @@ func (v *Verifier) BesideSuite(ctx context.Context, judgements []Judgement) ([]J
 		return judgements, nil
 	}
 	// Loading a file can be what does the harm, so each is added in turn to those that are in the clear.
-	var clear []*file
+	var innocent []*file
 	for _, f := range files {
 		with := broken
-		if len(clear) < len(files)-1 {
-			if with, err = s.brokenBy(ctx, append(slices.Clone(clear), f)); err != nil {
+		if len(innocent) < len(files)-1 {
+			if with, err = s.brokenBy(ctx, append(slices.Clone(innocent), f)); err != nil {
 				return nil, err
 			}
 		}
 		if len(with) > 0 {
 			condemn(f, with)
 		} else {
-			clear = append(clear, f)
+			innocent = append(innocent, f)
 		}
 	}
 	return judgements, nil
