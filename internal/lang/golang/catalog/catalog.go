@@ -115,7 +115,7 @@ func (c *Catalog) addCalledBy(tests []*Declaration) {
 					continue
 				} else if selection := c.Selections[selector]; selection != nil {
 					c.addMethod(ReceiverIn(selection), callee.Name(), 1)
-				} else if own := c.Of(callee); own == nil || !own.File.Test {
+				} else if own := c.Of(callee); own == nil || !own.File.Test || makesObject(callee) {
 					c.addInstances(callee, 1)
 				}
 			}

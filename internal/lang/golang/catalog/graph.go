@@ -158,16 +158,22 @@ func (g *Graph) read(d *Declaration) {
 				d.fields[field.Origin()] = true
 			} else if _, isFunction := o.(*types.Func); isFunction || typed.IsGlobal(o) {
 				d.uses[keyOf(o)] = true
-				d.Harmful = d.Harmful || !d.File.Test && slices.Contains(harmful, keyOf(o))
 			}
 		case *ast.GoStmt, *ast.SendStmt, *ast.SelectStmt:
 			d.changes = true
 		case *ast.UnaryExpr:
 			d.changes = d.changes || n.Op == token.ARROW
 		case *ast.CallExpr:
-			d.changes = d.changes || g.changesShared(n)
+			d.changes, d.Harmful = d.changes || g.changesShared(n), d.Harmful || !d.File.Test && g.mayDoHarm(n)
 		}
 	}
+}
+
+// mayDoHarm passes a program that is started with constant arguments.
+func (g *Graph) mayDoHarm(call *ast.CallExpr) bool {
+	callee := g.Callee(call)
+	return callee != nil && slices.Contains(harmful, keyOf(callee)) && (callee.Pkg().Path() != "os/exec" ||
+		slices.ContainsFunc(call.Args, func(e ast.Expr) bool { return g.Types[e].Value == nil && !types.IsInterface(g.TypeOf(e)) }))
 }
 
 // isShared reports whether an expression starts from a receiver, a parameter or a package's variable.

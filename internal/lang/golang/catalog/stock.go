@@ -115,7 +115,8 @@ func (c *Catalog) isHarmless(f *types.Func) bool {
 
 func makesObject(f *types.Func) bool {
 	results := f.Signature().Results()
-	return results.Len() > 0 && typed.NamedIn(results.At(0).Type()) != nil && results.At(0).Type() != typed.Error
+	return results.Len() > 0 && typed.NamedIn(results.At(0).Type()) != nil && results.At(0).Type() != typed.Error &&
+		!strings.HasSuffix(results.At(0).Type().String(), "httptest.Server")
 }
 
 // mayHarm goes by the imports of a package whose source has not been read.

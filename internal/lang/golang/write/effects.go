@@ -53,7 +53,7 @@ return string(text)
 // hold gives a variable to the argument that a key such as "/0/2/1" leads to, and returns the probe with that in its place.
 func (p *page) hold(probe *value.Value, key string) (*value.Value, subject) {
 	var path []int
-	for index := range strings.SplitSeq(key[1:], "/") {
+	for index := range strings.SplitSeq(strings.Fields(key)[0][1:], "/") {
 		number, _ := strconv.Atoi(index)
 		path = append(path, number)
 	}

@@ -63,19 +63,29 @@ func labelOf(c call) string {
 	return c.callee + "()"
 }
 
-// prepare writes all that comes before a case's call. Unless the checks are on its result, it also returns their subject.
-func (p *page) prepare(c lang.Case) (made call, effect subject) {
-	root := c.Checks[0].Root
-	key := root.Key
-	if root.Type == "panic" && len(c.Checks[0].Path) > 0 {
-		key = root.At(c.Checks[0].Path[0]).Key
+// isEffect matches the key of what a call has done besides giving results.
+func isEffect(key string) bool {
+	return streams[key] != "" || strings.ContainsAny(key[:1], "/0123456789")
+}
+
+// onEffect returns a check on what a call has done as one with that for its root, also if it stands under a failure.
+func onEffect(check value.Check) (_ value.Check, ok bool) {
+	if check.Root.Is(value.Raised) && len(check.Path) > 0 {
+		check.Root, check.Path = check.Root.Items[check.Path[0]], check.Path[1:]
 	}
+	return check, isEffect(check.Root.Key)
+}
+
+// prepare writes all that comes before a call. If a check is on an effect of that, it also returns the check's subject.
+func (p *page) prepare(probe *value.Value, check value.Check) (made call, effect subject) {
+	check, _ = onEffect(check)
+	key := check.Root.Key
 	if streams[key] != "" {
 		effect = p.capture(key)
 	} else if key[0] == '/' {
-		c.Probe, effect = p.hold(c.Probe, key)
+		probe, effect = p.hold(probe, key)
 	}
-	laid := p.lay(c)
+	laid := p.lay(lang.Case{Probe: probe, Checks: []value.Check{check}})
 	if item, err := strconv.Atoi(key); err == nil {
 		variable := p.variables[laid.Items[item].Text]
 		effect = subject{variable, variable, p.TypeNamed(laid.Items[item].Type)}
@@ -84,20 +94,32 @@ func (p *page) prepare(c lang.Case) (made call, effect subject) {
 }
 
 func (p *page) probe(c lang.Case) {
-	made, effect := p.prepare(c)
+	made, effect := p.prepare(c.Probe, c.Checks[0])
+	checkEffects := func() {
+		for _, check := range c.Checks {
+			if check, ok := onEffect(check); ok {
+				p.assert(p.follow(effect, check.Root, check.Path), check)
+			}
+		}
+	}
 	switch root := c.Checks[0].Root; {
 	case root.Type == "panic":
-		p.expectPanic(made, effect, c.Checks[0])
-	case effect.code != "":
-		// Whether it fails is not known here, and is not what the test is about.
-		p.say("%s", discard(made))
-		for _, check := range c.Checks {
-			p.assert(p.follow(effect, root, check.Path), check)
+		p.say("defer func() {")
+		if c.Checks[0].Aspect == value.Contains && effect.code == "" {
+			p.assertPart(subject{p.scope.Named("fmt.Sprint") + "(recover())", "the panic", types.Typ[types.String]}, c.Checks[0])
+		} else {
+			p.compare(subject{code: "recover()", label: labelOf(made)}, comparison{"", "$got == nil", "did not panic"})
 		}
+		checkEffects()
+		p.say("}()\n%s", discard(made))
+	case effect.code != "" && root.Is(value.Raised):
+		p.checkResults(made, []value.Check{{Root: root}})
+		checkEffects()
+	case effect.code != "" || root.Is(value.Null) && typed.Fails(made.Signature) && made.Results().Len() == 1:
+		p.receive(made, nil, true)
+		checkEffects()
 	case made.Results().Len() == 0:
 		p.say("%s // It must not panic.", made.text)
-	case root.Is(value.Null) && made.Results().At(0).Type() == typed.Error:
-		p.receive(made, nil, true)
 	default:
 		p.checkResults(made, apart(made, c.Checks))
 	}
@@ -154,19 +176,6 @@ func (p *page) resultName(c call, index int, seen *value.Value, isLookedInto boo
 	}
 	p.inUse["got"] = true
 	return "got"
-}
-
-func (p *page) expectPanic(c call, printed subject, check value.Check) {
-	p.say("defer func() {")
-	if check.Aspect == value.Contains && printed.code == "" {
-		p.assertPart(subject{p.scope.Named("fmt.Sprint") + "(recover())", "the panic", types.Typ[types.String]}, check)
-	} else {
-		p.compare(subject{code: "recover()", label: labelOf(c)}, comparison{"", "$got == nil", "did not panic"})
-	}
-	if printed.code != "" {
-		p.assert(printed, check)
-	}
-	p.say("}()\n%s", discard(c))
 }
 
 // table reports false, and writes nothing, if the cases do not suit one.

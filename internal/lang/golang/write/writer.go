@@ -97,12 +97,10 @@ func (w *Writer) Subject(probe *value.Value, check value.Check) string {
 		}
 		return p.line(p.follow(subject{e.Origin, "", e.Type}, check.Root, check.Path).code)
 	}
-	made, effect := p.prepare(lang.Case{Probe: probe, Checks: []value.Check{check}})
-	if effect.code != "" {
-		if p.say("%s", made.text); check.Root.Type != "panic" {
-			effect = p.follow(effect, check.Root, check.Path)
-		}
-		return p.line(effect.code)
+	made, effect := p.prepare(probe, check)
+	if check, ok := onEffect(check); ok {
+		p.say("%s", made.text)
+		return p.line(p.follow(effect, check.Root, check.Path).code)
 	}
 	index, at, rest := resultOf(made, check)
 	if len(check.Path) == 0 || index >= made.Results().Len() {

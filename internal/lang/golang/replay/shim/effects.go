@@ -45,7 +45,7 @@ func takeOutput() (seen []*node) {
 }
 
 // A handle is an argument somewhere in a probe that a test could keep, to look at after the call: a buffer, a variable's
-// address, a mock, or the calls that a function has had. Its key is its path, each index after a slash.
+// address, a mock, or the calls that a function has had. Its key is its path, each index after a slash, then a word.
 type handle struct {
 	node  *node
 	key   string
@@ -108,7 +108,11 @@ func forward(function reflect.Value, in []reflect.Value) []reflect.Value {
 func seeHandles() (seen []*node) {
 	for _, h := range handles {
 		if h.value.IsValid() {
-			seen = append(seen, observe(h.value).named(h.key))
+			word := " argument"
+			if strings.HasPrefix(h.node.Text, "=") {
+				word = " calls"
+			}
+			seen = append(seen, observe(h.value).named(h.key+word))
 		}
 	}
 	return seen

@@ -153,11 +153,13 @@ func (o *observer) structure(n *node, v reflect.Value, depth int) {
 	if t == timeType {
 		n.Items = timeViews(v.Interface().(time.Time))
 		return
+	} else if isMachinery(t) {
+		return
 	}
 	n.Kind = "record"
 	fields := func(exported bool) {
 		for i := 0; i < t.NumField(); i++ {
-			if field := t.Field(i); field.IsExported() == exported && isOwn(field) && (exported || order.Inside) {
+			if field := t.Field(i); field.IsExported() == exported && isOwn(field) && (exported || order.Inside) && !isMachinery(field.Type) {
 				n.Items = append(n.Items, o.see(fieldOf(v, i), depth+1).named(field.Name))
 			}
 		}
@@ -170,7 +172,7 @@ func (o *observer) structure(n *node, v reflect.Value, depth int) {
 		receiver = v // It may have no address.
 	}
 	views := o.views(receiver, receiver.Type(), depth)
-	if n.Items = append(n.Items, views...); len(views) > 0 || !order.Inside || t.PkgPath() != order.Package {
+	if n.Items = append(n.Items, views...); len(views) > 0 || token.IsExported(t.Name()) {
 		n.Kind = "object"
 	}
 	if fields(false); len(n.Items) != t.NumField() {
@@ -185,16 +187,27 @@ func (o *observer) structure(n *node, v reflect.Value, depth int) {
 	}
 }
 
+// isMachinery matches the structs of Go's own whose content is their own business, or that other goroutines are at work on.
+func isMachinery(t reflect.Type) bool {
+	switch t = pointee(t); t.PkgPath() {
+	case "sync", "testing", "os", "context", "crypto/tls", "database/sql", "log", "log/slog":
+		return t.Kind() == reflect.Struct
+	}
+	return t.Name() == "Server" && t.PkgPath() == "net/http/httptest"
+}
+
 func timeViews(t time.Time) []*node {
 	key := "$.Format(time.RFC3339Nano)"
 	if t.Location() == time.Local {
 		t, key = t.UTC(), "$.UTC().Format(time.RFC3339Nano)"
 	}
-	text := scalar(reflect.ValueOf(t.Format(time.RFC3339Nano)))
+	text, isZero := scalar(reflect.ValueOf(t.Format(time.RFC3339Nano))), scalar(reflect.ValueOf(t.IsZero()))
 	if isRecent(t) {
-		text = opaque
+		return []*node{isZero.named("$.IsZero()")}
+	} else if t.IsZero() {
+		return []*node{isZero.named("$.IsZero()"), text.named(key)}
 	}
-	return []*node{scalar(reflect.ValueOf(t.IsZero())).named("$.IsZero()"), text.named(key)}
+	return []*node{text.named(key)}
 }
 
 // isRecent matches a time that may well be counted from now.

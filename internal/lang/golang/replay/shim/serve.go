@@ -110,19 +110,20 @@ func replayCall(probe *node) (seen []*node) {
 	findHandles(probe, "")
 	c := prepare(probe, reflect.Value{})
 	result := outcome(c).named("result")
-	if result.Type == "panic" {
-		result.Items = takeOutput()
-		return []*node{result}
-	}
 	// Getters may print too.
-	seen, printed := append([]*node{result}, seeHandles()...), takeOutput()
+	printed := takeOutput()
+	effects := seeHandles()
 	for i, item := range c.items {
 		isReceiver := i == 0 && probe.Kind == "method"
-		if !needsTest(probe.Items[i]) && (refers(item) || isReceiver && item.Kind() == reflect.Struct) {
-			seen = append(seen, observe(item).named(strconv.Itoa(i)))
+		if result.Type != "panic" && !needsTest(probe.Items[i]) && (refers(item) || isReceiver && item.Kind() == reflect.Struct) {
+			effects = append(effects, observe(item).named(strconv.Itoa(i)))
 		}
 	}
-	return append(seen, printed...)
+	// What a call that fails has done stands under its failure, so that a test knows which to expect.
+	if effects = append(effects, printed...); result.Kind == "raised" || result.Kind == "crashed" {
+		result.Items, effects = append(result.Items, effects...), nil
+	}
+	return append([]*node{result}, effects...)
 }
 
 // refers reports whether a call can change what its caller sees of an argument.
