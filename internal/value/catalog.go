@@ -43,6 +43,8 @@ type Param struct {
 	// ByName is set if an argument may be passed under the parameter's name, and OnlyByName if it has to be.
 	ByName     bool `json:"byName,omitempty"`
 	OnlyByName bool `json:"onlyByName,omitempty"`
+	// Private is set on a field that is no part of its type's interface.
+	Private bool `json:"private,omitempty"`
 	// Rest is set if it takes any number of arguments, each of Type.
 	Rest bool `json:"rest,omitempty"`
 }

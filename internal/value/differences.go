@@ -73,6 +73,14 @@ func (d *differ) addPart(path []int, a *Value, part string, cost int) {
 	d.add(path, Contains, part, cost+costOfPart/2)
 }
 
+func (v *Value) costOfView() int {
+	const costOfPrivate = 30
+	if strings.HasSuffix(v.Key, "!") {
+		return costOfStep + costOfPrivate
+	}
+	return costOfStep
+}
+
 func (v *Value) isSmallLiteral() bool { return v.IsLiteral() && v.Size() <= largestLiteral }
 
 func (d *differ) compare(path []int, a, b *Value, cost int) {
@@ -113,7 +121,7 @@ func (d *differ) compare(path []int, a, b *Value, cost int) {
 		}
 		// An object may lack a view only because its shim ran out of room.
 		if twin := a.counterpart(i, b); twin != nil || !a.Is(Object, Raised) {
-			d.compare(append(path, i), item, twin, cost+costOfStep+min(i/4, costOfStep))
+			d.compare(append(path, i), item, twin, cost+item.costOfView()+min(i/4, costOfStep))
 		}
 	}
 }
@@ -138,7 +146,7 @@ func (d *differ) pin(path []int, a *Value, cost int) {
 		const mostViews = 6
 		for i, item := range a.Items[:min(len(a.Items), mostViews)] {
 			if item.isSmallLiteral() && !item.Is(Null) && !a.Is(Call) {
-				d.add(append(path, i), Equals, "", cost+costOfStep+i+item.Size()/2)
+				d.add(append(path, i), Equals, "", cost+item.costOfView()+i+item.Size()/2)
 			}
 		}
 		d.add(path, Exists, "", cost+2*costOfType)

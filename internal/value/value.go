@@ -54,6 +54,7 @@ const Step = "step"
 // Observations, which cannot be written as a literal.
 const (
 	// Object has public views of itself as Items, the most telling first. Their keys are the language's own notation.
+	// One that ends in "!" shows what is no part of the interface, and is checked only as a last resort.
 	Object Kind = "object"
 	// Raised is an error that the code meant to give, thrown or returned. Text is its message, and Items are as in an Object.
 	Raised Kind = "raised"

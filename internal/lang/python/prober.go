@@ -2,7 +2,7 @@ package python
 
 import (
 	"context"
-	"errors"
+	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/python/pytest"
@@ -10,12 +10,17 @@ import (
 )
 
 func (c *codebase) Prober(ctx context.Context, targets lang.Targets, tests []lang.Test) (lang.Prober, error) {
-	runner, err := c.Runner(ctx, targets)
+	l, err := c.findLaunch(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if underPytest, ok := runner.(*pytest.Runner); ok {
-		return underPytest.Prober(replay.NewTheatre(c.project, c, targets, tests)), nil
+	habits := replay.Habits{Layout: c, Django: len(c.settingsModules) > 0, Unittest: l.other.Argv != nil && !strings.Contains(c.project.Command, "pytest")}
+	if habits.Unittest {
+		settings := ""
+		if habits.Django {
+			settings = strings.ReplaceAll(c.settingsModules[0], "/", ".")
+		}
+		l.pytests = []pytest.Command{pytest.UnderUnittest(l.python, l.other.Env, settings)}
 	}
-	return nil, errors.ErrUnsupported
+	return pytest.NewRunner(l.project, l.pytests, targets).Prober(replay.NewTheatre(c.project, habits, targets, tests)), nil
 }

@@ -19,17 +19,32 @@ import (
 
 var plainPytest = regexp.MustCompile(`^(\S*python[\d.]* -m |uv run |poetry run |\S*/)?pytest\b[^;&|<>]*$`)
 
+// launch is how a project's tests are started: by the first of pytests that works, unless there is another command.
+type launch struct {
+	project lang.Project
+	pytests []pytest.Command
+	other   command.Command
+	python  string
+}
+
 func (c *codebase) Runner(ctx context.Context, targets lang.Targets) (lang.Runner, error) {
+	l, err := c.findLaunch(ctx)
+	if err != nil {
+		return nil, err
+	} else if l.other.Argv != nil {
+		return pytest.NewCommandRunner(l.project, l.other, l.python, targets), nil
+	}
+	return pytest.NewRunner(l.project, l.pytests, targets), nil
+}
+
+func (c *codebase) findLaunch(ctx context.Context) (launch, error) {
 	project := c.project
 	if project.Pytest == "" && plainPytest.MatchString(project.Command) {
 		project.Pytest = project.Command
 	}
 	commands, err := findCommands(ctx, project)
-	if err != nil {
-		return nil, err
-	}
-	if project.Pytest != "" {
-		return pytest.NewRunner(project, commands, targets), nil
+	if err != nil || project.Pytest != "" {
+		return launch{project: project, pytests: commands}, err
 	}
 	// The project's own environment comes after an active one, which may be for tools.
 	found := commands[0]
@@ -40,14 +55,11 @@ func (c *codebase) Runner(ctx context.Context, targets lang.Targets) (lang.Runne
 	other := command.Command{Argv: c.otherRunner(ctx, commands, python)}
 	if project.Command != "" {
 		if other, err = command.Parse(command.Flag, project.Command, project.Dir(), filepath.Dir(python)); err != nil {
-			return nil, err
+			return launch{}, err
 		}
 	}
-	if other.Argv == nil {
-		return pytest.NewRunner(project, commands, targets), nil
-	}
 	other.Env = slices.Concat(found.Env, other.Env)
-	return pytest.NewCommandRunner(project, other, python, targets), nil
+	return launch{project, commands, other, python}, nil
 }
 
 var usesUnittest = regexp.MustCompile(`(?m)^\s*(import|from) (unittest|django\.test)\b`)

@@ -32,31 +32,6 @@ func (e *entry) isScene() bool { return e.probe.Is(value.Scene) }
 // isUsable reports whether a test could be made of it.
 func (e *entry) isUsable() bool { return len(e.Seen) > 0 && !e.Seen[0].Is(value.Crashed) }
 
-// What makes a probe a worse test than its size says.
-const costOfScene, costOfEditInScene, costOfPrivate, costOfOdd = 16, 3, 40, 60
-
-func (m *maker) newEntry(probe, origin *value.Value, odd bool) *entry {
-	e := &entry{probe: probe, origin: origin, odd: odd, cost: probe.Size()}
-	if e.isScene() {
-		e.cost = costOfScene + len(probe.Items)/2
-		for i, item := range probe.Items {
-			if item.Type == value.Step {
-				e.cost += map[string]int{"true": 2}[item.Text]
-			} else if !value.Equal(item, origin.Items[i]) {
-				e.cost += costOfEditInScene + item.Size()
-			}
-		}
-	}
-	slots := m.slots(probe)
-	if slices.ContainsFunc(slots, slot.isPrivate) {
-		e.cost += costOfPrivate
-	}
-	if odd || !e.isScene() && slices.ContainsFunc(slots, m.isUnusual) {
-		e.cost += costOfOdd
-	}
-	return e
-}
-
 func digest(parts ...string) uint64 {
 	h := fnv.New64a()
 	for _, part := range parts {

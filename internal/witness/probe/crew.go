@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -45,8 +46,14 @@ func Hire(scratch *sandbox.Scratch, versions []Version, n int) (*Crew, error) {
 	return c, nil
 }
 
-// Record returns the catalog of one version.
+// Record returns the catalog of one version. The other hands meanwhile record for no time, which starts their runners
+// and builds their databases.
 func (c *Crew) Record(ctx context.Context, version int, limit time.Duration) (*value.Catalog, error) {
+	var others sync.WaitGroup
+	defer others.Wait()
+	for _, hand := range c.Hands[1:] {
+		others.Go(func() { _, _ = hand[version].Record(ctx, 0) })
+	}
 	return c.Hands[0][version].Record(ctx, limit)
 }
 

@@ -20,8 +20,8 @@ type rival struct {
 	waiting   []*entry
 	tried     map[uint64]int
 	witnesses []Witness
-	// triesSinceFound counts the tries at a better witness.
-	triesSinceFound int
+	// triesSinceFound counts those of its tries that were at a better witness.
+	tries, triesSinceFound int
 }
 
 // isSettled reports whether a good witness has been found, or a poor one that a second look did not better.
@@ -77,9 +77,14 @@ func (s *search) tryRivals(ctx context.Context) error {
 			r.triesSinceFound++
 		}
 	}
-	// Those that have had the fewest tries go first, in case time runs out.
-	slices.SortStableFunc(errands, func(a, b *errand) int { return cmp.Compare(len(a.rival.witnesses), len(b.rival.witnesses)) })
-	done, err := s.send(ctx, errands, s.exploringEnds.Add(time.Until(s.Deadline)/4))
+	// In case time runs out, those without a witness go first, and of them those that have been tried least.
+	slices.SortStableFunc(errands, func(a, b *errand) int {
+		return cmp.Or(cmp.Compare(len(a.rival.witnesses), len(b.rival.witnesses)), cmp.Compare(a.rival.tries, b.rival.tries))
+	})
+	done, err := s.send(ctx, errands, s.exploringEnds.Add(s.Deadline.Sub(s.exploringEnds)/3))
+	for _, e := range done {
+		e.rival.tries++
+	}
 	if err != nil {
 		return err
 	}

@@ -91,7 +91,7 @@ func (m *maker) simplifications(w Witness) (moves []move) {
 		return m.sceneSimplifications(w)
 	}
 	for _, s := range m.slots(w.Probe) {
-		for _, simpler := range present(m.simpler(s)...) {
+		for _, simpler := range present(append(m.customary(s), m.simpler(s)...)...) {
 			moves = append(moves, move{path: s.path, with: simpler})
 		}
 	}

@@ -17,6 +17,7 @@ type slot struct {
 	callee *value.Callable
 	// isReceiver and inHistory are set on the receiver of a Method or a Used, and on the calls in a Used.
 	isReceiver, inHistory bool
+	isPrivateField        bool
 }
 
 // slots lists every place in a probe, parents first.
@@ -35,7 +36,7 @@ func (m *maker) slots(probe *value.Value) (all []slot) {
 		for i, item := range s.Items {
 			p := m.paramOf(s, i)
 			visit(slot{
-				Value: item, path: append(slices.Clip(s.path), i), name: cmp.Or(p.Name, item.Key), declared: p.Type,
+				Value: item, path: append(slices.Clip(s.path), i), name: cmp.Or(p.Name, item.Key), declared: p.Type, isPrivateField: p.Private,
 				isReceiver: i == 0 && s.Is(value.Method, value.Used), inHistory: i > 0 && s.Is(value.Used),
 			}, it)
 		}
@@ -87,14 +88,4 @@ func (m *maker) shapeOf(s slot) value.Shape {
 		pending = slices.Insert(pending, i+1, shape.Variants...)
 	}
 	return value.Shape{}
-}
-
-// isPrivate reports whether a slot calls something that is no part of the project's interface.
-func (s slot) isPrivate() bool { return s.callee != nil && s.callee.Private }
-
-// isUnusual reports whether no type vouches for a slot's value, and the seeds pass only other kinds under its name.
-func (m *maker) isUnusual(s slot) bool {
-	_, described := m.Shapes[s.declared]
-	usual := m.known["name "+s.name]
-	return !described && len(usual) > 0 && !slices.ContainsFunc(usual, func(v *value.Value) bool { return v.Kind == s.Kind })
 }

@@ -109,6 +109,7 @@ type event struct {
 	Bypassed map[string]string
 
 	Seconds  float64
+	Database bool
 	Catalog  *value.Catalog
 	Seen     []*value.Value
 	Path     []int

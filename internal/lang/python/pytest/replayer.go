@@ -14,6 +14,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/await"
+	"github.com/diffcatch/diffcatch/internal/lang/command"
 	"github.com/diffcatch/diffcatch/internal/lang/python/replay"
 	"github.com/diffcatch/diffcatch/internal/lang/replaying"
 	"github.com/diffcatch/diffcatch/internal/mutant"
@@ -43,6 +44,14 @@ type replayer struct {
 	prober *Prober
 	// scope is never nil, which would collect the whole suite.
 	scope []lang.Test
+}
+
+// UnderUnittest is the command that serves a prober where there is no pytest. Django's settings module may be "".
+func UnderUnittest(python string, env []string, settings string) Command {
+	if settings != "" {
+		env = append(slices.Clone(env), "DJANGO_SETTINGS_MODULE="+settings)
+	}
+	return Command{Command: command.Command{Argv: []string{python, "-m", "_diffcatch.probing.unittests"}, Env: env}}
 }
 
 // Replayer implements lang.Prober.
@@ -208,16 +217,14 @@ func (r *replayer) gather(ctx context.Context, p *process, probes []*value.Value
 	if _, err := p.await(ctx, "started", setUpPatience); err != nil {
 		return make([]lang.Replayed, len(probes))
 	}
-	hadScene := false
 	for i, probe := range probes {
 		allowed := limit
 		if took, recorded := r.prober.took.Load(probe.Text); recorded {
 			allowed += 5 * took.(time.Duration)
 		}
-		// The first probe may import the code, and the first scene sets up the fixtures.
-		if isScene := probe.Is(value.Scene); i == 0 || isScene && !hadScene {
+		// The first of some calls or scenes may import the code, and sets up the fixtures.
+		if i == 0 || probe.Is(value.Scene) != probes[i-1].Is(value.Scene) {
 			allowed += r.longestScene() + time.Second
-			hadScene = isScene
 		}
 		e, err := p.next(ctx, allowed, nil)
 		for err == nil && e.Event == "migrated" {
@@ -225,6 +232,9 @@ func (r *replayer) gather(ctx context.Context, p *process, probes []*value.Value
 		}
 		if err != nil || e.Event != "ended" {
 			break
+		}
+		if e.Database {
+			r.prober.NeedsDatabase(probe)
 		}
 		reach := r.slots.Reach(e.Marks)
 		reach.Add(atLoad)

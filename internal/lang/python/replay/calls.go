@@ -3,6 +3,7 @@ package replay
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +17,7 @@ import (
 const printed = "stdout"
 
 var reserved = strings.Fields(`and as assert async await break class continue def del elif else except finally for from global if import in is lambda
-	nonlocal not or pass raise return try while with yield list dict set tuple str len type range result expected caught capsys`)
+	nonlocal not or pass raise return try while with yield list dict set tuple str len type range result expected caught capsys output self`)
 
 func (m *module) variableFor(v *value.Value) string {
 	name := replaying.Snake(v.Type[strings.LastIndexAny(v.Type, ":.<")+1:])
@@ -30,8 +31,44 @@ func (m *module) variableFor(v *value.Value) string {
 	return name
 }
 
-// callTest writes a test of one call.
-func (m *module) callTest(name string, c lang.Case) string {
+// addCalls writes a test of one call or a table of them, as a function or in a class of its own.
+func (m *module) addCalls(name string, d lang.Draft) {
+	onDatabase := slices.ContainsFunc(d.Cases, func(c lang.Case) bool {
+		_, needs := m.onDatabase.Load(c.Probe.String())
+		return needs
+	})
+	var test testFunction
+	if len(d.Cases) > 1 {
+		test = m.tableTest(d)
+	} else {
+		test = m.callTest(d.Cases[0])
+	}
+	if !m.habits.Unittest {
+		if onDatabase {
+			test.decorator += "@" + m.library("pytest") + ".mark.django_db\n"
+		}
+		header := wrap("", fmt.Sprintf("def %s(%s):", name, strings.Join(test.parameters, ", ")))
+		m.functions = append(m.functions, test.decorator+header+"\n"+indented("    ", test.body))
+		return
+	}
+	if len(m.functions) == 0 {
+		base := m.library("unittest") + ".TestCase"
+		if m.habits.Django {
+			base = m.refer("django.test:TestCase")
+		}
+		m.functions = []string{"class " + replaying.Camel(strings.TrimSuffix(path.Base(d.Source), ".py")) + "GapTests(" + base + "):"}
+	} else {
+		m.functions[0] += "\n"
+	}
+	m.functions[0] += "\n    def " + name + "(self):\n" + indented("        ", test.body)
+}
+
+type testFunction struct {
+	decorator        string
+	parameters, body []string
+}
+
+func (m *module) callTest(c lang.Case) (test testFunction) {
 	taken := replaying.Names{}
 	for bound := range maps.Keys(m.bound) {
 		taken[bound] = true
@@ -41,18 +78,24 @@ func (m *module) callTest(name string, c lang.Case) string {
 	for _, step := range layout.Steps {
 		lines = append(lines, strings.TrimPrefix(step.Variable+" = "+m.code(step.Value), " = "))
 	}
-	root, parameters := m.code(layout.Call), ""
+	root := m.code(layout.Call)
 	first := c.Checks[0]
 	switch index, err := strconv.Atoi(first.Root.Key); {
 	case err == nil:
 		lines, root = append(lines, root), layout.Call.Items[index].Text
+	case strings.HasPrefix(first.Root.Key, storedMark):
+		lines, root = append(lines, root), m.refer(first.Root.Key[len(storedMark):])
+	case first.Root.Key == printed && m.habits.Unittest:
+		redirect := fmt.Sprintf("with %s(%s()) as output:", m.refer("contextlib:redirect_stdout"), m.refer("io:StringIO"))
+		lines, root = append(lines, redirect, "\t"+root), "output.getvalue()"
 	case first.Root.Key == printed:
-		lines, root, parameters = append(lines, root), "capsys.readouterr().out", "capsys"
+		lines, root, test.parameters = append(lines, root), "capsys.readouterr().out", []string{"capsys"}
 	}
 	if needsVariable(root, c.Checks) {
 		lines, root = append(lines, "result = "+root), "result"
 	}
-	return fmt.Sprintf("def %s(%s):\n%s", name, parameters, indented("    ", append(lines, style{module: m}.statements(root, c.Checks)...)))
+	test.body = append(lines, style{m, m.habits.Unittest}.statements(root, c.Checks)...)
+	return test
 }
 
 // needsVariable reports whether an expression should be worked out on a line of its own.
@@ -61,8 +104,8 @@ func needsVariable(expression string, checks []value.Check) bool {
 	return strings.Contains(expression, "(") && !checks[0].Root.IsError() && (len(checks) > 1 || len(expression) > long || strings.Contains(expression, "\n"))
 }
 
-// tableTest writes a parametrized test, with a column for each argument in which the rows differ.
-func (m *module) tableTest(name string, d lang.Draft) string {
+// tableTest has a column for each argument in which the rows differ.
+func (m *module) tableTest(d lang.Draft) testFunction {
 	call, taken := d.Cases[0].Probe, replaying.Names{}
 	for _, name := range slices.AppendSeq(slices.Clone(reserved), maps.Keys(m.bound)) {
 		taken[name] = true
@@ -87,6 +130,16 @@ func (m *module) tableTest(name string, d lang.Draft) string {
 	for row, c := range d.Cases {
 		table = append(table, sequence("tuple", append(rows[row], m.code(c.Checks[0].Want())))+",")
 	}
-	return fmt.Sprintf("@%s.mark.parametrize(\n    %s,\n    [\n%s\n    ],\n)\n%s\n%s", m.library("pytest"), sequence("tuple", quoted), indented("        ", table),
-		wrap("", fmt.Sprintf("def %s(%s):", name, strings.Join(columns, ", "))), indented("    ", []string{"assert " + m.code(call) + " == expected"}))
+	check := style{m, m.habits.Unittest}.either("%s == expected", "assertEqual(%s, expected)", m.code(call))
+	if m.habits.Unittest {
+		body := []string{"for " + strings.Join(columns, ", ") + " in ["}
+		for _, row := range table {
+			body = append(body, "\t"+row)
+		}
+		return testFunction{body: append(body, "]:", fmt.Sprintf("\twith self.subTest(%s=%[1]s):", columns[0]), "\t\t"+check)}
+	}
+	return testFunction{
+		decorator:  fmt.Sprintf("@%s.mark.parametrize(\n    %s,\n    [\n%s\n    ],\n)\n", m.library("pytest"), sequence("tuple", quoted), indented("        ", table)),
+		parameters: columns, body: []string{check},
+	}
 }

@@ -115,3 +115,15 @@ func pythonBool(b bool) string {
 	}
 	return "False"
 }
+
+// hostOfCalls is a test in which the shim runs the probes that are calls.
+func (h Habits) hostOfCalls() string {
+	base, fixture := "__import__('unittest')", ""
+	if h.Django {
+		base, fixture = "__import__('django.test').test", "db"
+	}
+	if h.Unittest {
+		return "\nclass DiffcatchHost(" + base + ".TestCase):\n def test_diffcatch_calls(self): " + stage + ".play()\n"
+	}
+	return "\ndef test_diffcatch_calls(" + fixture + "): " + stage + ".play()\n"
+}

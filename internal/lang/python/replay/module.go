@@ -142,7 +142,7 @@ func (m *module) refer(full string) string {
 		}
 	}
 	// A runner would take such a name for a test.
-	if !strings.HasPrefix(strings.ToLower(top), "test") && m.take(importLine{from, top}) {
+	if (top == "TestCase" || !strings.HasPrefix(strings.ToLower(top), "test")) && m.take(importLine{from, top}) {
 		return name
 	}
 	return m.library(from) + "." + name

@@ -18,7 +18,7 @@ type replica struct {
 
 func (m *module) replicaOf(s *scene, probe *value.Value) replica {
 	class := s.class()
-	usesMethods := class != nil && (strings.Contains(class.Text(), "self.assert") || strings.Contains(class.Child("superclasses").Text(), "TestCase") && !strings.Contains(class.Text(), " assert "))
+	usesMethods := class != nil && (m.habits.Unittest || strings.Contains(class.Text(), "self.assert") || strings.Contains(class.Child("superclasses").Text(), "TestCase") && !strings.Contains(class.Text(), " assert "))
 	return replica{s, style{m, usesMethods}, probe}
 }
 
@@ -50,8 +50,8 @@ func (r replica) fill(n *node) (string, bool) {
 }
 
 func (r replica) isAsRecorded(item *value.Value) bool {
-	seed := r.seeds[r.probe.Text]
-	return seed != nil && value.Equal(value.Keyed(seed.Items, item.Key), item)
+	seed, recorded := r.seeds.Load(r.probe.Text)
+	return recorded && value.Equal(value.Keyed(seed.(*value.Value).Items, item.Key), item)
 }
 
 // pointOf returns the place of a root, and the expression for it there.

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/diffcatch/diffcatch/internal/change"
@@ -26,18 +27,26 @@ type Layout interface {
 	TestFileFor(test, source string) bool
 }
 
+// Habits is how a project tests.
+type Habits struct {
+	Layout
+	Django bool
+	// Unittest is set if the runner knows only unittest's classes.
+	Unittest bool
+}
+
 // Theatre has the tests that are to run as scenes. It implements lang.Writer.
 type Theatre struct {
 	project lang.Project
-	layout  Layout
+	habits  Habits
 	tests   []lang.Test
 	// files has each test file that has been read, or nil for one that cannot be used.
 	files map[string]*testFile
 	// staged has the scenes of each file that has any.
 	staged    map[string][]*scene
 	testFiles []string
-	// seeds has each scene as it was recorded, by its text.
-	seeds map[string]*value.Value
+	// seeds has each scene as it was recorded, by its text, and onDatabase the JSON of each call that used Django's database.
+	seeds, onDatabase sync.Map
 }
 
 // testFile is an existing file of tests.
@@ -52,10 +61,10 @@ type testFile struct {
 const mostFiles, mostScenes, mostGuessed, mostRows = 5, 80, 25, 4
 
 // NewTheatre chooses the scenes: the tests that are named, and in files that are only named those that mention the code.
-func NewTheatre(project lang.Project, layout Layout, targets lang.Targets, tests []lang.Test) *Theatre {
-	t := &Theatre{project: project, layout: layout, tests: tests, files: map[string]*testFile{}, staged: map[string][]*scene{}, seeds: map[string]*value.Value{}}
+func NewTheatre(project lang.Project, habits Habits, targets lang.Targets, tests []lang.Test) *Theatre {
+	t := &Theatre{project: project, habits: habits, tests: tests, files: map[string]*testFile{}, staged: map[string][]*scene{}}
 	for _, name := range project.Snapshot.Files {
-		if path.Ext(name) == ".py" && change.Within(name, project.Root) && layout.IsTest(name) {
+		if path.Ext(name) == ".py" && change.Within(name, project.Root) && habits.IsTest(name) {
 			t.testFiles = append(t.testFiles, name)
 		}
 	}
@@ -163,6 +172,10 @@ func (t *Theatre) Staged() lang.Sources {
 			}
 			return "", false
 		}) + "\n")
+	}
+	if len(sources) > 0 {
+		first := slices.Min(slices.Collect(maps.Keys(sources)))
+		sources[first] = append(sources[first], t.habits.hostOfCalls()...)
 	}
 	return sources
 }

@@ -15,7 +15,10 @@ import (
 )
 
 // Remember has scenes written with their literals as they were typed, wherever a probe has not changed them.
-func (t *Theatre) Remember(seed *value.Value) { t.seeds[seed.Text] = seed }
+func (t *Theatre) Remember(seed *value.Value) { t.seeds.Store(seed.Text, seed) }
+
+// NeedsDatabase has a call written as a test that may use Django's database.
+func (t *Theatre) NeedsDatabase(call *value.Value) { t.onDatabase.Store(call.String(), true) }
 
 // Code implements lang.Writer.
 func (t *Theatre) Code(v *value.Value) string {
@@ -44,6 +47,8 @@ func (t *Theatre) Subject(probe *value.Value, c value.Check) string {
 		before, root = append(before, root), layout.Call.Items[index].Text
 	} else if c.Root.Key == printed {
 		root = "the output of " + root
+	} else if stored, isStored := strings.CutPrefix(c.Root.Key, storedMark); isStored {
+		before, root = append(before, root), m.refer(stored)
 	}
 	return strings.TrimPrefix("after "+strings.Join(before, "; ")+", "+m.subject(root, c.Root, c.Path), "after , ")
 }
@@ -92,10 +97,8 @@ func (m *module) add(d lang.Draft, s *scene) (name string, written bool) {
 	}
 	name = m.names.Take(name, "_")
 	switch c := d.Cases[0]; {
-	case len(d.Cases) > 1:
-		m.functions = append(m.functions, m.tableTest(name, d))
 	case !c.Probe.Is(value.Scene):
-		m.functions = append(m.functions, m.callTest(name, c))
+		m.addCalls(name, d)
 	default:
 		text, ok := m.replicaOf(s, c.Probe).test(name, c)
 		if class := s.class(); !ok {
@@ -114,7 +117,7 @@ func (t *Theatre) placeFor(source string) string {
 	near := slices.Collect(maps.Keys(t.staged))
 	slices.Sort(near)
 	for _, file := range slices.Concat(near, t.testFiles) {
-		if t.layout.TestFileFor(file, source) {
+		if t.habits.TestFileFor(file, source) {
 			return file
 		}
 	}

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 from _diffcatch import effects, forking, natives, settings
 from _diffcatch.channel import Message
-from _diffcatch.suite import Suite
 
 if TYPE_CHECKING:
     from _diffcatch.heap import Census
+    from _diffcatch.suite import Suite
 
 _LARGEST_OPEN_FILE = 16 << 20
 _MOST_NATIVE_CALLS = 1_000_000

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from _diffcatch import branch, databases, effects, forking, libraries, loops, natives, redirect, shortcuts, swap
 from _diffcatch.channel import Message, channel
-from _diffcatch.suite import Suite
 
 if TYPE_CHECKING:
     from _diffcatch.heap import Census
+    from _diffcatch.suite import Suite
 
 _MOST_NATIVE_CALLS = 20_000
 
@@ -75,7 +75,7 @@ class Server:
 
     def _prepare(self, command: Message) -> None:
         with _whole_heap():
-            shortcuts.forget_deselected(self._suite.session.config)
+            self._suite.forget_deselected()
             self._swapper = swap.Swapper(command["functions"])
         channel.send("done")
 

@@ -7,10 +7,10 @@ import gc
 import os
 import sys
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pytest
-from _pytest.assertion import rewrite
+if TYPE_CHECKING:
+    import pytest
 
 _MANY_TESTS = 2000
 
@@ -42,6 +42,8 @@ def adjust_options(config: pytest.Config, args: list[str]) -> None:
 
 def relocate_cached_tests() -> None:
     """The copy has the user's compiled tests, in which older versions of pytest leave the user's paths."""
+    from _pytest.assertion import rewrite
+
     read = rewrite._read_pyc
 
     def read_here(source: Any, *args: Any, **kwargs: Any) -> Any:
@@ -75,6 +77,7 @@ def forget_deselected(config: pytest.Config) -> None:
 
 def skip_failure_diffs() -> None:
     """A diff of two long values is made before the assertion fails, and can take minutes."""
-    rewrite._call_reprcompare = lambda *_: ""
+    if rewrite := sys.modules.get("_pytest.assertion.rewrite"):
+        vars(rewrite).update(_call_reprcompare=lambda *_: "")
     if case := sys.modules.get("unittest.case"):
         vars(case).update(difflib=SimpleNamespace(ndiff=lambda *_: []), pprint=SimpleNamespace(pformat=lambda _: ""))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from contextlib import AbstractContextManager
 from pathlib import Path
 from time import monotonic
 from types import SimpleNamespace
@@ -11,10 +12,30 @@ from typing import Any
 
 import pytest
 
-from _diffcatch import effects, marks
+from _diffcatch import effects, marks, shortcuts
 from _diffcatch.channel import Message, channel
 
 _SLOW_FIXTURE_SECONDS = 0.1
+
+
+class _Rehearsal:
+    """A plugin that only the prober needs, and so other runs do not pay for."""
+
+    during: AbstractContextManager[object]
+    failure: BaseException | None
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_call(self) -> Any:
+        with self.during:
+            yield
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Any:
+        # A unittest case keeps its errors apart, until pytest's own hook has run.
+        failure = call.excinfo or next(iter(getattr(item, "_excinfo", None) or ()), None)
+        if failure and call.when != "teardown":
+            self.failure = failure.value
+        yield
 
 
 class Suite:
@@ -30,7 +51,8 @@ class Suite:
         self._as_collected: list[pytest.Item] = []
         self._items: dict[str, pytest.Item] = {}
         self._result = self._message = self._key = ""
-        self._stops = self._slow_fixture = False
+        self._stops = self.slow_fixture = False
+        self._rehearsal: _Rehearsal | None = None
 
     def limit_to(self, files: list[str]) -> None:
         self.files = set(map(Path, files))
@@ -98,9 +120,9 @@ class Suite:
             vars(item).pop("_repr_failure_py", None)
             if command["survey"]:
                 effects.note_native_clients()
-                outcome = {"result": self._result, "message": self._message, "slowFixture": self._slow_fixture}
+                outcome = {"result": self._result, "message": self._message, "slowFixture": self.slow_fixture}
                 channel.send("ended", test=self._describe(key), marks=marks.take(), **outcome)
-                self._slow_fixture = False
+                self.slow_fixture = False
             elif self._stops and self._result == "failed":
                 return
 
@@ -109,7 +131,7 @@ class Suite:
         started = monotonic()
         yield
         if fixturedef.scope == "session" and monotonic() - started > _SLOW_FIXTURE_SECONDS:
-            self._slow_fixture = True
+            self.slow_fixture = True
 
     def set_up_session_fixtures(self, key: str) -> bool:
         """Go through a test with its body left out, and tear down all but the session."""
@@ -119,20 +141,27 @@ class Suite:
         del item.runtest
         return self._result == "passed"
 
+    def forget_deselected(self) -> None:
+        shortcuts.forget_deselected(self.session.config)
+
     def parameters(self, key: str) -> set[str]:
         return set(getattr(getattr(self._items[key], "callspec", None), "params", ()))
 
-    def rehearse(self, key: str, following: str) -> bool:
-        """Run a test for what it does, and keep the fixtures that the next can use. Tell if one was slow."""
+    def rehearse(self, key: str, following: str, during: AbstractContextManager[object]) -> BaseException | None:
+        """Run a test for what it does, and keep the fixtures that the next can use. Return what it failed with."""
         if key not in self._items:
-            return False
+            return None
+        if self._rehearsal is None:
+            self._rehearsal = _Rehearsal()
+            self.session.config.pluginmanager.register(self._rehearsal)
         item: Any = self._items[key]
         kept = self._items[following].listchain()[:-1] if following in self._items else [self.session]
-        self._result, self._stops, self._slow_fixture = "passed", False, False
+        self._result, self._stops, self.slow_fixture = "passed", False, False
+        self._rehearsal.during, self._rehearsal.failure = during, None
         item.repr_failure = item._repr_failure_py = _exception_name
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=SimpleNamespace(listchain=lambda: kept))
         item._report_sections.clear()
-        return self._slow_fixture
+        return self._rehearsal.failure
 
     def pytest_runtest_teardown(self, item: pytest.Item) -> None:
         if effects.veto and (path := (getattr(item, "funcargs", None) or {}).get("tmp_path")):

@@ -1,1 +1,1 @@
-"""Records, makes and observes calls for the prober. The trees are those of the package `value`, and notation.go explains their texts."""
+"""Records, makes and observes calls. The trees are those of the package `value`; notation.go explains their texts."""

@@ -85,8 +85,27 @@ class _ClockWatch:
         self.was_read |= event == "c_call" and function.__name__ in _CLOCKS
 
 
-def run(probe: Tree) -> list[Tree]:
-    """Return what is seen of a call, or nothing if its arguments cannot be made."""
+def run(probe: Tree) -> tuple[list[Tree], bool]:
+    """Return what is seen of a call, and whether it used Django's database. What it wrote there is taken back."""
+    db = sys.modules.get("django.db")
+    if not db or not sys.modules["django.conf"].settings.configured or not db.connection.in_atomic_block:
+        return _observe(probe), False
+    verbs = set()
+
+    def note(execute: Any, sql: str, *rest: object) -> object:
+        verbs.add(sql[:6].upper())
+        return execute(sql, *rest)
+
+    with db.transaction.atomic(), db.connection.execute_wrapper(note):
+        seen = _observe(probe)
+        if seen and verbs - {"SELECT"}:
+            seen += (keyed("@" + name, tree) for name, tree in views.stored())
+        db.transaction.set_rollback(True)
+    return seen, bool(verbs)
+
+
+def _observe(probe: Tree) -> list[Tree]:
+    """Nothing is seen of a call whose arguments cannot be made."""
     printed, clock = io.StringIO(), _ClockWatch(probe)
     with warnings.catch_warnings(), contextlib.redirect_stdout(printed), clock:
         # A project may turn warnings into errors, and what warns is not worth pinning.

@@ -5,40 +5,43 @@ from __future__ import annotations
 import builtins
 import contextlib
 import inspect
+import itertools
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from _diffcatch import effects, marks, settings
 from _diffcatch.channel import Message, channel
 from _diffcatch.probing import calls, examples, guide, members, names, recording, scenes, shapes
 from _diffcatch.probing.literals import Tree
-from _diffcatch.suite import Suite
+
+if TYPE_CHECKING:
+    from _diffcatch.suite import Suite
+
+_HOST = "test_diffcatch_calls"
 
 _stage = scenes.Stage()
 
 
-def _set_stage(suite: Suite, command: Message) -> None:
+def _set_stage(command: Message) -> None:
     names.test_files.update(command["files"])
     vars(builtins).update(__diffcatch_scene__=_stage)
-    suite.session.config.pluginmanager.register(_stage)
 
 
 def record(suite: Suite, command: Message) -> None:
-    _set_stage(suite, command)
+    _set_stage(command)
     for target in settings.TARGETS:
         with contextlib.suppress(Exception, SystemExit):
             names.load_target(target)
     index = members.Index(command)
     recorder, described = recording.Recorder(index), shapes.Shapes(index)
-    suite.session.config.pluginmanager.register(recorder)
     found: list[Tree] = []
     keys, deadline = command["tests"], None
     for key, following in zip(keys, [*keys[1:], ""], strict=False):
         channel.send("started", key=key)
         _stage.begin(None)
         started = monotonic()
-        slow_fixture = suite.rehearse(key, following)
-        channel.send("ended", key=key, seconds=monotonic() - started, slowFixture=slow_fixture)
+        suite.rehearse(key, following, recorder)
+        channel.send("ended", key=key, seconds=monotonic() - started, slowFixture=suite.slow_fixture)
         touched = recorder.touches or command["words"]
         if touched and _stage.is_writable and suite.parameters(key) <= _stage.params and _stage.ran:
             found.append({"k": "scene", "s": key, "i": [*_stage.items.values(), *_keyword_holes(described, index)]})
@@ -69,13 +72,19 @@ def _keyword_holes(described: shapes.Shapes, index: members.Index) -> list[Tree]
             parameters = list(inspect.signature(function).parameters.values())
         except (TypeError, ValueError):
             continue
-        fields = described.params([p for i, p in enumerate(parameters) if i >= positional or p.kind is p.KEYWORD_ONLY], _scope(function))
+        fields = described.params(
+            [p for i, p in enumerate(parameters) if i >= positional or p.kind is p.KEYWORD_ONLY], _scope(function)
+        )
         # What takes any keyword often hands it on to a constructor.
         if any(p.kind is p.VAR_KEYWORD for p in parameters):
             for kind in dict.fromkeys(member.owner for member in index.focus if member.owner):
                 for member in (member for base in kind.__mro__ for member in members.of_class(base) if member.text == "%"):
-                    fields += described.params(list(inspect.signature(member.function).parameters.values()), _scope(member.function))
-        open_fields = {f["name"]: f for f in fields if f["optional"] and (f["byName"] or f["onlyByName"]) and f["name"] not in named}
+                    fields += described.params(
+                        list(inspect.signature(member.function).parameters.values()), _scope(member.function)
+                    )
+        open_fields = {
+            f["name"]: f for f in fields if f["optional"] and (f["byName"] or f["onlyByName"]) and f["name"] not in named
+        }
         if open_fields:
             name = f"keywords {len(described.shapes)}"
             described.shapes[name] = {"kind": "record", "type": name, "fields": list(open_fields.values())}
@@ -88,19 +97,31 @@ def _scope(function: Any) -> dict[str, Any]:
 
 
 def replay(suite: Suite, command: Message) -> None:
-    _set_stage(suite, command)
-    probes, deadline = command["probes"], monotonic() + command["seconds"]
+    _set_stage(command)
+    deadline = monotonic() + command["seconds"]
+    host = next((test["key"] for test in suite.tests() if _HOST in test["key"]), "")
+
+    def report(seen: list[Tree], *, database: bool = False) -> None:
+        trail = {"marks": marks.take(), **guide.take()} if command["survey"] else {}
+        channel.send("ended", seen=seen, database=database, **trail)
+
+    def call_each() -> None:
+        while waiting and monotonic() < deadline:
+            guide.take()
+            marks.take()
+            seen, database = calls.run(waiting.pop(0))
+            report(seen, database=database)
+
     channel.send("started")
-    for probe, following in zip(probes, [*probes[1:], {}], strict=False):
-        if monotonic() > deadline:
-            break
-        guide.take()
-        marks.take()
-        if probe["k"] == "scene":
-            _stage.begin(probe.get("i", []))
-            suite.rehearse(probe["s"], following["s"] if following.get("k") == "scene" else "")
-            seen = list(_stage.seen.values())
-        else:
-            seen = calls.run(probe)
-        channel.send("ended", seen=seen, **({"marks": marks.peek(), **guide.take()} if command["survey"] else {}))
+    for are_scenes, stretch in itertools.groupby(command["probes"], lambda probe: probe["k"] == "scene"):
+        waiting = list(stretch)
+        if not are_scenes:
+            # Calls run inside a test, for the fixtures that every test has, unless that cannot be set up.
+            _stage.play = call_each
+            suite.rehearse(host, "", contextlib.nullcontext())
+            call_each()
+        while are_scenes and waiting and monotonic() < deadline:
+            scene = waiting.pop(0)
+            _stage.begin(scene.get("i", []))
+            report(_stage.end(suite.rehearse(scene["s"], waiting[0]["s"] if waiting else "", contextlib.nullcontext())))
     channel.send("done")

@@ -32,10 +32,14 @@ def find_literals(index: members.Index, functions: list[Message]) -> list[Tree]:
     values: list[object] = []
     for function in functions:
         with contextlib.suppress(SyntaxError, ValueError):
-            values += [node.value for node in ast.walk(ast.parse(a2b_base64(function["module"]))) if isinstance(node, ast.Constant)]
+            values += [
+                node.value for node in ast.walk(ast.parse(a2b_base64(function["module"]))) if isinstance(node, ast.Constant)
+            ]
     for member in index.near:
         for code in members.codes_in(member.function.__code__):
-            values += [member.function.__globals__.get(name, getattr(member.owner, "__dict__", {}).get(name)) for name in code.co_names]
+            values += [
+                member.function.__globals__.get(name, getattr(member.owner, "__dict__", {}).get(name)) for name in code.co_names
+            ]
             values += [] if any(name.startswith("__diffcatch") for name in code.co_names) else code.co_consts
     leaves = dict.fromkeys((type(leaf), leaf) for value in values for leaf in _leaves(value))
     return list(filter(None, (literals.try_recipe(leaf) for _, leaf in leaves)))[:_MOST]

@@ -22,8 +22,13 @@ def _operand(value: Any, *, among: bool) -> Tree | None:
 
 
 def take() -> Tree:
-    operands = ((place, _operand(a, among=False), _operand(b, among=True)) for place, pairs in trail.compared.items() for a, b in pairs)
-    found = {"path": sorted(trail.path), "compared": [{"place": place, "left": a, "right": b} for place, a, b in operands if a and b]}
+    operands = (
+        (place, _operand(a, among=False), _operand(b, among=True)) for place, pairs in trail.compared.items() for a, b in pairs
+    )
+    found = {
+        "path": sorted(trail.path),
+        "compared": [{"place": place, "left": a, "right": b} for place, a, b in operands if a and b],
+    }
     trail.path.clear()
     trail.compared.clear()
     return found

@@ -60,7 +60,11 @@ def container(value: Any, convert: Convert) -> Tree | None:
         return {"k": "map", "i": [convert(part) for pair in dict.items(value) for part in pair]}
     kind = next(kind for kind in _SEQUENCES if isinstance(value, kind))
     items = [convert(item) for item in value]
-    return {"k": "list", "t": "" if kind is list else kind.__name__, "i": sorted(items, key=str) if kind in (set, frozenset) else items}
+    return {
+        "k": "list",
+        "t": "" if kind is list else kind.__name__,
+        "i": sorted(items, key=str) if kind in (set, frozenset) else items,
+    }
 
 
 def _clock(value: Any) -> list[int]:
@@ -109,7 +113,10 @@ def constant(value: Any, convert: Convert) -> Tree | None:
     if kind in _ARGUMENTS:
         return call(kind.replace(":PosixPath", ":Path"), convert, *_ARGUMENTS[kind](value))
     if kind == "re:Pattern":
-        return {**call("re:compile", convert, (value.pattern,) if value.flags in (0, 32) else (value.pattern, value.flags)), "t": kind}
+        return {
+            **call("re:compile", convert, (value.pattern,) if value.flags in (0, 32) else (value.pattern, value.flags)),
+            "t": kind,
+        }
     return None
 
 
@@ -142,6 +149,12 @@ def recipe(value: Any, depth: int = 0) -> Tree:
         return tree
     if tree := constant(value, convert):
         return tree
+    if (
+        is_instance(value, "django.db.models", "Manager")
+        and not hasattr(value, "instance")
+        and (model := names.importable(value.model))
+    ):
+        return {"k": "name", "t": names.type_name(kind), "s": f"{model}.{value.name}"}
     if name := names.importable(kind):
         if (given := fields(value)) is not None:
             return call(name, convert, (), given)

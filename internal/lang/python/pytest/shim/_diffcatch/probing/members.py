@@ -57,7 +57,14 @@ def of_class(kind: type) -> list[Member]:
     for name, member in vars(kind).items():
         forms: list[tuple[Any, str, bool, bool]] = [(member, name, True, True)]
         if isinstance(member, (classmethod, staticmethod)):
-            forms = [(member.__func__, "%" if name == "__new__" else f"%.{name}", False, name == "__new__" or type(member) is classmethod)]
+            forms = [
+                (
+                    member.__func__,
+                    "%" if name == "__new__" else f"%.{name}",
+                    False,
+                    name == "__new__" or type(member) is classmethod,
+                )
+            ]
         elif isinstance(member, property):
             forms = [(member.fget, f".{name}", True, True), (member.fset, f".{name}=", True, True)]
         elif isinstance(member, functools.cached_property):
@@ -68,13 +75,22 @@ def of_class(kind: type) -> list[Member]:
     return found
 
 
+def _classes_in(kind: type, module: str) -> Iterator[type]:
+    """Yield a class that a module defines, and those defined in it."""
+    if kind.__module__ == module:
+        yield kind
+        for inner in vars(kind).values():
+            if issubclass(type(inner), type) and inner.__qualname__.startswith(kind.__qualname__ + "."):
+                yield from _classes_in(inner, module)
+
+
 def _of_project() -> Iterator[Member]:
     for module_name, module in list(sys.modules.items()):
         if not names.is_own(redirect.file_of(module)):
             continue
         for name, thing in list(vars(module).items()):
             if issubclass(type(thing), type):
-                yield from of_class(thing) if thing.__module__ == module_name else ()
+                yield from (member for kind in _classes_in(thing, module_name) for member in of_class(kind))
             elif (raw := _raw(thing)) and raw.__module__ == module_name:
                 yield Member(raw, _awaited(raw, names.offered(module_name, name, thing)))
 
@@ -98,7 +114,10 @@ class Index:
         # Code outside functions is reached through whatever names it.
         self.words = words = set(command["words"])
         modules = (module for module in list(sys.modules.values()) if redirect.file_of(module) in settings.TARGETS)
-        self.classes = [thing for module in modules for name, thing in vars(module).items() if name in words and isinstance(thing, type)]
+        outer = (
+            (thing, module.__name__) for module in modules for thing in vars(module).values() if issubclass(type(thing), type)
+        )
+        self.classes = [kind for thing, name in outer for kind in _classes_in(thing, name) if kind.__name__ in words - {"Meta"}]
 
         def holds_mutant(member: Member) -> bool:
             code = member.function.__code__

@@ -18,7 +18,9 @@ test_files: set[str] = set()
 def is_own(file: str) -> bool:
     """Whether a file is the project's, and no test."""
     real = os.path.realpath(file)
-    return real.startswith(settings.COPY + os.sep) and real not in test_files and "-packages/" not in real and real.endswith(".py")
+    return (
+        real.startswith(settings.COPY + os.sep) and real not in test_files and "-packages/" not in real and real.endswith(".py")
+    )
 
 
 def file_of(thing: object) -> str:
@@ -69,4 +71,6 @@ def load_target(file: str) -> Any:
     holding = [folder for folder in folders if file.startswith(folder + os.sep) and not os.path.exists(folder + "/__init__.py")]
     if loaded or not holding:
         return loaded
-    return importlib.import_module(os.path.relpath(file[: -len(".py")], max(holding, key=len)).replace(os.sep, ".").removesuffix(".__init__"))
+    return importlib.import_module(
+        os.path.relpath(file[: -len(".py")], max(holding, key=len)).replace(os.sep, ".").removesuffix(".__init__")
+    )

@@ -8,8 +8,6 @@ from collections import Counter
 from types import CodeType, FrameType
 from typing import Any
 
-import pytest
-
 from _diffcatch.probing import literals, members, names
 from _diffcatch.probing.literals import Tree, keyed
 
@@ -17,7 +15,7 @@ _MOST_FROM_TEST, _MOST_INSIDE, _LONGEST_HISTORY, _MOST_EVENTS = 30, 6, 10, 300_0
 
 
 class Recorder:
-    """A pytest plugin, which keeps the calls of each test that gets to the mutants."""
+    """Stands around a test, and keeps its calls if it gets to the mutants."""
 
     def __init__(self, index: members.Index) -> None:
         self.seeds: list[Tree] = []
@@ -30,12 +28,12 @@ class Recorder:
         self._open: dict[FrameType, tuple[members.Member, Any, Tree | None, int, bool]] = {}
         self._events = self.touches = 0
 
-    @pytest.hookimpl(hookwrapper=True, trylast=True)
-    def pytest_runtest_call(self) -> Any:
+    def __enter__(self) -> None:
         self._calls, self._events, self.touches = [], 0, 0
         self._counts.clear()
         sys.setprofile(self._note)
-        yield
+
+    def __exit__(self, *_: object) -> None:
         sys.setprofile(None)
         self.seeds += self._calls if self.touches else []
         self._open.clear()

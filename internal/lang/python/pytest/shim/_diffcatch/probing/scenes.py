@@ -5,19 +5,19 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
-
-import pytest
 
 from _diffcatch.probing import calls, literals, names, views
 from _diffcatch.probing.literals import Tree, keyed
 
 
 class Stage:
-    """Stands among the built-ins as `__diffcatch_scene__`. It is a pytest plugin too, to learn how a test ended."""
+    """Stands among the built-ins as `__diffcatch_scene__`."""
 
     def __init__(self) -> None:
+        # What the test that hosts calls is to do.
+        self.play: Callable[[], None] = lambda: None
         self.begin(None)
 
     def begin(self, items: list[Tree] | None) -> None:
@@ -45,7 +45,11 @@ class Stage:
 
     def callee(self, key: str, function: Any, *, positional: int, named: tuple[str, ...]) -> Any:
         """Let a call into the project take further keyword arguments."""
-        if self.recording and (inspect.isroutine(function) or inspect.isclass(function)) and names.is_own(names.file_of(function)):
+        if (
+            self.recording
+            and (inspect.isroutine(function) or inspect.isclass(function))
+            and names.is_own(names.file_of(function))
+        ):
             self.callees[key] = function, positional, named
         elif self.items.get(key, {}).get("i"):
             return functools.partial(function, **calls.make(self.items[key]))
@@ -71,15 +75,12 @@ class Stage:
             self.items[step] = {"k": "bool", "t": "step", "s": "true", "n": step}
         try:
             yield self.items.get(step, {}).get("s") != "false"
-        except (Exception, SystemExit, pytest.fail.Exception) as raised:
+        except BaseException as raised:
             tree = views.error(raised, views.Observer(consumes=False))
             if step or tree["k"] == "raised":
                 self.seen[key] = keyed(key, tree)
 
-    @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_makereport(self, item: Any, call: Any) -> Any:
-        # A unittest case keeps its errors apart, until pytest's own hook has run.
-        failure = call.excinfo or next(iter(getattr(item, "_excinfo", None) or ()), None)
-        if failure and call.when != "teardown":
-            self.seen[self._at] = keyed(self._at, views.error(failure.value, views.Observer(consumes=False)))
-        yield
+    def end(self, failure: BaseException | None) -> list[Tree]:
+        if failure:
+            self.seen[self._at] = keyed(self._at, views.error(failure, views.Observer(consumes=False)))
+        return list(self.seen.values())

@@ -19,7 +19,10 @@ _MOST_CLASSES, _MOST_SUBCLASSES = 60, 4
 # Values to start from, for the types of the standard library.
 _STOCK = {
     "datetime:date": ["datetime.date(2020, 3, 15)"],
-    "datetime:datetime": ["datetime.datetime(2020, 3, 15, 12, 30)", "datetime.datetime(2020, 3, 15, tzinfo=datetime.timezone.utc)"],
+    "datetime:datetime": [
+        "datetime.datetime(2020, 3, 15, 12, 30)",
+        "datetime.datetime(2020, 3, 15, tzinfo=datetime.timezone.utc)",
+    ],
     "datetime:time": ["datetime.time(12, 30)"],
     "datetime:timedelta": ["datetime.timedelta(seconds=90)", "datetime.timedelta(days=2)"],
     "decimal:Decimal": ["decimal.Decimal('1.5')", "decimal.Decimal('100')"],
@@ -34,7 +37,11 @@ class _Lenient(dict[str, Any]):
 
     def __missing__(self, name: str) -> Any:
         found = (vars(sys.modules[module]).get(name) for module in ("builtins", "typing", "collections.abc", "datetime"))
-        own = (vars(module).get(name) for module in list(sys.modules.values()) if names.is_own(getattr(module, "__file__", None) or ""))
+        own = (
+            vars(module).get(name)
+            for module in list(sys.modules.values())
+            if names.is_own(getattr(module, "__file__", None) or "")
+        )
         aliases = {"t": typing, "cabc": collections.abc, "dt": sys.modules["datetime"]}
         return next(filter(None, found), None) or aliases.get(name) or sys.modules.get(name) or next(filter(None, own), Any)
 
@@ -45,6 +52,11 @@ def _evaluated(annotation: Any, scope: dict[str, Any]) -> Any:
         return eval(annotation, {}, _Lenient(scope)) if isinstance(annotation, str) else annotation
     except Exception:
         return Any
+
+
+def _managed_by(kind: type) -> list[Any]:
+    apps = getattr(sys.modules.get("django.apps"), "apps", None)
+    return [model for model in (apps.get_models() if apps and apps.ready else ()) if type(model._default_manager) is kind]
 
 
 class Shapes:
@@ -59,7 +71,12 @@ class Shapes:
         if not text or "<" in text or (receiver, text) in self.callables:
             return
         scope = member.function.__globals__
-        described: Tree = {"name": text, "receiver": receiver, "near": member in self._index.near, "private": names.is_private(text)}
+        described: Tree = {
+            "name": text,
+            "receiver": receiver,
+            "near": member in self._index.near,
+            "private": names.is_private(text),
+        }
         self.callables[receiver, text] = described
         signature = inspect.signature(member.function, follow_wrapped=False)
         described["params"] = self.params(list(signature.parameters.values())[member.is_bound :], scope)
@@ -91,10 +108,16 @@ class Shapes:
         name = names.importable(kind)
         for base in kind.__mro__:
             for member in members.of_class(base) if names.is_own(names.file_of(base)) else ():
-                is_operator = member.text.startswith("__") and (member.text == "__call__" or hasattr(sys.modules["operator"], member.text))
-                if not member.text.startswith("_") or is_operator or (member in self._index.near and not member.text.endswith("__")):
+                is_operator = member.text.startswith("__") and (
+                    member.text == "__call__" or hasattr(sys.modules["operator"], member.text)
+                )
+                if (
+                    not member.text.startswith("_")
+                    or is_operator
+                    or (member in self._index.near and not member.text.endswith("__"))
+                ):
                     self.add_member(member, kind)
-        if name and ("", name) not in self.callables and not inspect.isabstract(kind):
+        if name and ("", name) not in self.callables and not inspect.isabstract(kind) and not _managed_by(kind):
             try:
                 parameters = list(inspect.signature(kind).parameters.values())
             except (TypeError, ValueError):
@@ -139,10 +162,15 @@ class Shapes:
             module = name.partition(":")[0]
             return {"choices": [literals.recipe(eval(text, {module: __import__(module)})) for text in _STOCK[name]]}
         if typing.is_typeddict(kind):
-            return {"kind": "record", "fields": [self._field(kind, key, hint, scope) for key, hint in kind.__annotations__.items()]}
+            return {
+                "kind": "record",
+                "fields": [self._field(kind, key, hint, scope) for key, hint in kind.__annotations__.items()],
+            }
         if names.is_own(names.file_of(kind)):
             self.add_class(kind)
             heirs = [heir for heir in type.__subclasses__(kind) if names.is_own(names.file_of(heir))]
+            if models := _managed_by(kind):
+                return {"choices": [literals.recipe(model._default_manager) for model in models]}
             return {"variants": [self.of(heir, scope) for heir in heirs[:_MOST_SUBCLASSES]]}
         if kind is collections.abc.Callable:
             return {"choices": _CALLBACKS}

@@ -63,8 +63,12 @@ def _attributes(value: object) -> list[str]:
     for kind in type(value).__mro__:
         if names.is_own(names.file_of(kind)):
             described = (property, functools.cached_property)
-            own += [name for name, member in vars(kind).items() if isinstance(member, described) or inspect.ismemberdescriptor(member)]
-    return [f"%.{name}" for name in dict.fromkeys(own) if isinstance(name, str) and name.isidentifier() and not name.startswith("_")]
+            own += [
+                name for name, member in vars(kind).items() if isinstance(member, described) or inspect.ismemberdescriptor(member)
+            ]
+    return [
+        f"%.{name}" for name in dict.fromkeys(own) if isinstance(name, str) and name.isidentifier() and not name.startswith("_")
+    ]
 
 
 def _model_fields(model: Any) -> list[str]:
@@ -85,7 +89,13 @@ def _views(value: Any, depth: int) -> list[str]:
         return ["%.exists()", "%.read_text()", "sorted(p.name for p in %.iterdir())", "%.name"]
     file = names.file_of(kind)
     own = any(names.is_own(names.file_of(base)) for base in kind.__mro__)
-    if inspect.isroutine(value) or inspect.isclass(value) or inspect.ismodule(value) or "/_pytest/" in file or "/unittest/" in file:
+    if (
+        inspect.isroutine(value)
+        or inspect.isclass(value)
+        or inspect.ismodule(value)
+        or "/_pytest/" in file
+        or "/unittest/" in file
+    ):
         return []
     views = ["str(%)"] * (kind.__str__ is not object.__str__)
     if own or not depth:
@@ -126,7 +136,12 @@ class Observer:
         if (isinstance(value, os.PathLike) and os.path.isabs(value)) or is_instance(value, "unittest.mock", "NonCallableMock"):
             return None
         given = literals.fields(value)
-        if given is not None and kind.__eq__ is not object.__eq__ and len(given) <= _MOST_FIELDS and (name := names.importable(kind)):
+        if (
+            given is not None
+            and kind.__eq__ is not object.__eq__
+            and len(given) <= _MOST_FIELDS
+            and (name := names.importable(kind))
+        ):
             flat = all(literals.scalar(item) for item in given.values()) and len(getattr(value, "__dict__", given)) == len(given)
             return literals.call(name, convert, (), given) if flat else None
         if tree := literals.constant(value, convert):
@@ -177,8 +192,13 @@ def stored() -> Iterator[tuple[str, Tree]]:
             cells: Any = [row[column] for row in rows]
             view = f"%.get().{field}" if len(rows) == 1 else f'[row.{field} for row in %.order_by("pk")]'
             views[view] = cells[0] if len(rows) == 1 else cells
-        yield name + ".objects", {"k": "object", "i": [literals.keyed(view, observer.see(item, 1)) for view, item in views.items()]}
+        yield (
+            name + ".objects",
+            {"k": "object", "i": [literals.keyed(view, observer.see(item, 1)) for view, item in views.items()]},
+        )
     if (outbox := getattr(sys.modules.get("django.core.mail"), "outbox", None)) is not None:
         observer = Observer(consumes=False)
-        mails = [{"k": "object", "i": observer.through(mail, ["%.subject", "%.to", "%.body", "%.from_email"], 1)} for mail in outbox]
+        mails = [
+            {"k": "object", "i": observer.through(mail, ["%.subject", "%.to", "%.body", "%.from_email"], 1)} for mail in outbox
+        ]
         yield "django.core:mail.outbox", {"k": "list", "i": mails}
