@@ -47,6 +47,7 @@ func TestSafety(t *testing.T)    { runScripts(t, "safety") }
 func TestInput(t *testing.T)     { runScripts(t, "input") }
 func TestOutput(t *testing.T)    { runScripts(t, "output") }
 func TestDatabases(t *testing.T) { runScripts(t, "databases") }
+func TestSuggest(t *testing.T)   { runScripts(t, "suggest") }
 func TestGo(t *testing.T)        { runScripts(t, "go") }
 func TestCommands(t *testing.T)  { runScripts(t, "commands") }
 
@@ -60,7 +61,7 @@ func scripts(folder string) testscript.Params {
 		Dir: filepath.Join("testdata", folder), Setup: setUp, RequireExplicitExec: true,
 		UpdateScripts: os.Getenv("E2E_UPDATE") != "",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"score": score, "expect": expect, "oracle": oracle, "exits": exits, "commit": commit,
+			"score": score, "expect": expect, "oracle": oracle, "adopt": adopt, "exits": exits, "commit": commit,
 			"postgres": postgres, "await": await, "signal": signal, "gone": gone,
 		},
 	}

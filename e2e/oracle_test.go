@@ -22,8 +22,9 @@ type report struct {
 }
 
 type mutant struct {
-	Path, Replacement, Status, Evidence string
-	Line, Start, End                    int
+	ID, Path, Replacement, Status, Evidence string
+	SuggestedTest                           string `json:"suggested_test"`
+	Line, Start, End                        int
 }
 
 func (m mutant) apply(source string) string { return source[:m.Start] + m.Replacement + source[m.End:] }
@@ -39,7 +40,7 @@ func score(ts *testscript.TestScript, _ bool, args []string) {
 var layout = regexp.MustCompile(`[\s()]`)
 
 // expect STATUS PATH OLD NEW [EVIDENCE] wants a mutant that makes this edit, with this status. "caught" is killed
-// or timeout. With ! it wants no such mutant, whatever its status.
+// or timeout, and "closed" is killed by a suggested test. With ! it wants no such mutant, whatever its status.
 func expect(ts *testscript.TestScript, negated bool, args []string) {
 	status, path, old, replacement := args[0], args[1], args[2], args[3]
 	source := ts.ReadFile(path)
@@ -55,6 +56,10 @@ func expect(ts *testscript.TestScript, negated bool, args []string) {
 	case negated != (at < 0):
 		ts.Fatalf("mutant found: %v", at >= 0)
 	case negated:
+	case status == "closed":
+		if mutants[at].SuggestedTest == "" {
+			ts.Fatalf("no suggested test kills it")
+		}
 	case !regexp.MustCompile("^" + strings.Replace(status, "caught", "(killed|timeout)", 1) + "$").MatchString(mutants[at].Status):
 		ts.Fatalf("its status is %s (%s)", mutants[at].Status, mutants[at].Evidence)
 	case len(args) > 4 && !strings.Contains(mutants[at].Evidence, args[4]):
@@ -88,6 +93,22 @@ func oracle(ts *testscript.TestScript, _ bool, args []string) {
 	if judged == 0 {
 		ts.Fatalf("there was no verdict to check")
 	}
+}
+
+// adopt [COMMAND...] applies the suggested tests, and has the oracle check some of the kills that they claim.
+func adopt(ts *testscript.TestScript, negated bool, args []string) {
+	last := ts.Value(reportKey{}).(*report)
+	ts.Check(ts.Exec("diffcatch", "--apply"))
+	last.Mutants = slices.DeleteFunc(last.Mutants, func(m mutant) bool { return m.SuggestedTest == "" })
+	// A sample keeps the scripts quick.
+	const most = 4
+	var sample []mutant
+	for i := 0; i < len(last.Mutants); i += (len(last.Mutants) + most - 1) / most {
+		sample = append(sample, last.Mutants[i])
+		sample[len(sample)-1].Status = "killed"
+	}
+	last.Mutants = sample
+	oracle(ts, negated, args)
 }
 
 func passesWithin(ts *testscript.TestScript, limit time.Duration, args []string) bool {

@@ -131,7 +131,7 @@ func (d *differ) pin(path []int, a *Value, cost int) {
 	switch {
 	case a.Is(Opaque, Crashed):
 	case a.Is(Null):
-		d.add(path, Equals, "", cost+costOfPart)
+		d.add(path, Equals, "", cost+costOfAbsence)
 	case a.isSmallLiteral():
 		d.add(path, Equals, "", cost+a.Size()/2)
 	case a.Is(Raised):

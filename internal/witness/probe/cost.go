@@ -10,6 +10,7 @@ import (
 const (
 	costOfScene, costOfEditInScene, costOfStep  = 16, 3, 2
 	costOfPrivate, costOfOdd                    = 40, 60
+	costOfGuess                                 = 25
 	costOfPrivateField, costOfNull, costOfStray = 10, 12, 3
 )
 
@@ -49,6 +50,10 @@ func (m *maker) surcharge(s slot) (cost int) {
 	is := func(other *value.Value) bool { return value.Equal(s.Value, other) }
 	usual, choices := slices.ContainsFunc(m.known["name "+s.name], is), m.Shapes[s.declared].Choices
 	switch {
+	case s.isGuess && len(m.known["name "+s.name]) == 0:
+		cost = costOfGuess
+	case s.inLiteral && s.Is(value.Int):
+		cost = 1 - s.Size()
 	case s.Is(value.Text) && usual:
 		cost = -min(len(s.Text)/4, costOfStray) - 1
 	case s.Is(value.Null) && !usual && m.Typed:
@@ -74,7 +79,7 @@ func (m *maker) isUnusual(s slot) bool {
 
 // customary lists the values that a person would first think of for a slot.
 func (m *maker) customary(s slot) (found []*value.Value) {
-	if s.isReceiver || !s.Is(value.Int, value.Float, value.Text, value.Null) {
+	if s.isReceiver || !s.Is(value.Int, value.Float, value.Text, value.Null, value.Call) {
 		return nil
 	}
 	if at := slices.IndexFunc(m.Shapes[s.declared].Choices, func(v *value.Value) bool { return !v.Is(value.Null) }); at >= 0 {

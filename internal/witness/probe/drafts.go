@@ -38,7 +38,7 @@ func (d Drafter) Draft(source, symbol string, cases ...lang.Case) lang.Draft {
 		}
 		return table
 	}
-	title = append(title, d.claim(probe, check), d.condition(probe))
+	title = append(title, d.claim(probe, check, shortName(symbol)), d.condition(probe))
 	return lang.Draft{Source: source, Title: strings.Join(strings.Fields(strings.Join(title, " ")), " "), Cases: cases}
 }
 
@@ -77,17 +77,26 @@ func (d Drafter) inWords(v *value.Value) string {
 	return text
 }
 
-func (d Drafter) claim(probe *value.Value, c value.Check) string {
+func (d Drafter) claim(probe *value.Value, c value.Check, tested string) string {
 	want, what := c.Want(), ""
 	if probe.Is(value.Scene) {
-		what = shortName(withoutArguments.ReplaceAllString(d.writer.Subject(probe, c), ""))
+		root := c
+		root.Path = nil
+		for what = d.writer.Subject(probe, root); brackets.MatchString(what); {
+			what = brackets.ReplaceAllString(what, "")
+		}
+		if what = shortName(what); what == tested {
+			what = ""
+		}
 	} else if index, err := strconv.Atoi(c.Root.Key); err == nil {
 		what = cmp.Or(d.paramOf(d.slots(probe)[0], index).Name, "state")
 	} else if c.Root.Key != value.Result {
 		what = shortName(c.Root.Key)
 	}
 	for depth := range c.Path {
-		what = cmp.Or(shortName(c.Root.At(c.Path[:depth+1]...).Key), what)
+		if view := shortName(c.Root.At(c.Path[:depth+1]...).Key); !slices.Contains(conversions, strings.ToLower(view)) {
+			what = view
+		}
 	}
 	words := ""
 	if c.Aspect == value.Equals {
@@ -108,7 +117,11 @@ func (d Drafter) claim(probe *value.Value, c value.Check) string {
 	return cmp.Or(what, "result") + map[value.Aspect]string{value.HasLength: " length", value.HasType: " type"}[c.Aspect]
 }
 
-var withoutArguments = regexp.MustCompile(`\.\w+\([^()]*\)$|\[[^\[\]]*\]|^(str|len|list|repr|String)\(`)
+var (
+	brackets = regexp.MustCompile(`\([^()]*\)|\[[^\[\]]*\]`)
+	// conversions are views whose names say nothing of what is looked at.
+	conversions = []string{"", "list", "dict", "str", "string", "decode", "pk", "islice", "tostring", "from"}
+)
 
 // condition names the simple arguments of a call: the optional ones, if it has any.
 func (d Drafter) condition(probe *value.Value) string {
@@ -130,7 +143,18 @@ func (d Drafter) condition(probe *value.Value) string {
 		parts = optional
 	}
 	if len(parts) == 0 {
-		return ""
+		return d.edit(probe)
 	}
 	return "when " + strings.Join(parts[:min(len(parts), most)], " and ")
+}
+
+// edit names the first simple literal in which a scene differs from its test.
+func (d Drafter) edit(probe *value.Value) string {
+	at := slices.IndexFunc(d.Seeds, func(seed *value.Value) bool { return seed.Is(value.Scene) && seed.Text == probe.Text })
+	for i, item := range probe.Items {
+		if at >= 0 && item.Type != value.Step && !value.Equal(item, d.Seeds[at].Items[i]) && d.inWords(item) != "" {
+			return "with " + d.inWords(item)
+		}
+	}
+	return ""
 }

@@ -165,7 +165,7 @@ func (r *rival) keep(w Witness) {
 }
 
 var (
-	localTrace = regexp.MustCompile(`0x[0-9a-f]{6,}|diffcatch|\[Errno 1?3?\]|EACCES|EPERM|: (permission denied|operation not permitted)`)
+	localTrace = regexp.MustCompile(`0x[0-9a-f]{6,}|diffcatch|pytest-of-|\[Errno 1?3?\]|EACCES|EPERM|: (permission denied|operation not permitted)`)
 	longNumber = regexp.MustCompile(`\d{4,}`)
 )
 

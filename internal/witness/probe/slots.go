@@ -17,7 +17,9 @@ type slot struct {
 	callee *value.Callable
 	// isReceiver and inHistory are set on the receiver of a Method or a Used, and on the calls in a Used.
 	isReceiver, inHistory bool
-	isPrivateField        bool
+	// isGuess is set on a required argument that has no type, and inLiteral on a part of a date or the like.
+	isGuess, inLiteral bool
+	isPrivateField     bool
 }
 
 // slots lists every place in a probe, parents first.
@@ -37,6 +39,7 @@ func (m *maker) slots(probe *value.Value) (all []slot) {
 			p := m.paramOf(s, i)
 			visit(slot{
 				Value: item, path: append(slices.Clip(s.path), i), name: cmp.Or(p.Name, item.Key), declared: p.Type, isPrivateField: p.Private,
+				isGuess: s.callee != nil && p.Name != "" && p.Type == "" && !p.Optional, inLiteral: s.Is(value.Call) && s.callee == nil,
 				isReceiver: i == 0 && s.Is(value.Method, value.Used), inHistory: i > 0 && s.Is(value.Used),
 			}, it)
 		}

@@ -89,7 +89,8 @@ func (s *scene) hooked(statements []*statement) string {
 			}
 			for i, operand := range st.operands {
 				key := fmt.Sprintf("%s.%d", st.key, i)
-				add("with @.attempt(%q, %q) as __on__: __on__ and @.see(%q, (%s), last_use=%s)", step, key, key, rewrite(operand, s.hook), pythonBool(operand.Is("call")))
+				add("with @.attempt(%q, %q, raises=%s) as __on__: __on__ and @.see(%q, (%s), last_use=%s)", step, key, pythonBool(st.role == expectation),
+					key, rewrite(operand, s.hook), pythonBool(operand.Is("call")))
 			}
 		case st.role == action && st.variables == nil:
 			add("@.see(@.at(%q), (%s), last_use=True)", first, rewrite(st.operands[0], s.hook))

@@ -29,6 +29,8 @@ class Stage:
         self.callees: dict[str, Any] = {}
         self.is_writable, self.ran = True, False
         self._at = ""
+        # A written test would end at a step that goes otherwise than the test expects.
+        self._writable_up_to: int | None = None
 
     def hole(self, key: str, value: object) -> Any:
         if not self.recording:
@@ -69,18 +71,22 @@ class Stage:
             self.seen[key + name] = keyed(key + name, tree)
 
     @contextlib.contextmanager
-    def attempt(self, step: str, key: str) -> Iterator[bool]:
+    def attempt(self, step: str, key: str, *, raises: bool = False) -> Iterator[bool]:
         """Run a statement that the test can go on without. One that is no step will be left out, whatever it does."""
         if self.recording and step:
             self.items[step] = {"k": "bool", "t": "step", "s": "true", "n": step}
+        on, raising = self.items.get(step, {}).get("s") != "false", False
         try:
-            yield self.items.get(step, {}).get("s") != "false"
+            yield on
         except BaseException as raised:
+            raising = True
             tree = views.error(raised, views.Observer(consumes=False))
             if step or tree["k"] == "raised":
                 self.seen[key] = keyed(key, tree)
+        if step and on and raising != raises and self._writable_up_to is None:
+            self._writable_up_to = len(self.seen)
 
     def end(self, failure: BaseException | None) -> list[Tree]:
         if failure:
             self.seen[self._at] = keyed(self._at, views.error(failure, views.Observer(consumes=False)))
-        return list(self.seen.values())
+        return list(self.seen.values())[: self._writable_up_to]

@@ -153,7 +153,8 @@ class Shapes:
         if kind in (typing.Union, types.UnionType):
             return {"variants": inner[:-2]}
         if kind is typing.Literal or isinstance(kind, enum.EnumMeta):
-            return {"choices": list(filter(None, map(literals.try_recipe, args or kind)))}
+            listed: Any = args or kind
+            return {"choices": list(filter(None, map(literals.try_recipe, listed)))}
         if not isinstance(kind, type):
             return None
         if kind in _KINDS:
@@ -168,7 +169,7 @@ class Shapes:
             }
         if names.is_own(names.file_of(kind)):
             self.add_class(kind)
-            heirs = [heir for heir in type.__subclasses__(kind) if names.is_own(names.file_of(heir))]
+            heirs: list[type] = [heir for heir in kind.__subclasses__() if names.is_own(names.file_of(heir))]
             if models := _managed_by(kind):
                 return {"choices": [literals.recipe(model._default_manager) for model in models]}
             return {"variants": [self.of(heir, scope) for heir in heirs[:_MOST_SUBCLASSES]]}

@@ -9,6 +9,7 @@ import io
 import itertools
 import math
 import os
+import re
 import sys
 from collections.abc import Iterator, Sized
 from typing import Any
@@ -22,7 +23,6 @@ _RAISE = dis.opmap["RAISE_VARARGS"]
 
 # The views of libraries' objects, whose attributes would mislead or say too much.
 _KNOWN = {
-    ("unittest.mock", "NonCallableMock"): "%.call_count|%.call_args.args|%.call_args.kwargs",
     ("_pytest.logging", "LogCaptureFixture"): "%.messages",
     ("_pytest.recwarn", "WarningsRecorder"): "[str(w.message) for w in %]",
     ("django.http", "HttpResponseBase"): "%.status_code|%.url|%.data|%.content.decode()|dict(%.headers)",
@@ -78,15 +78,22 @@ def _model_fields(model: Any) -> list[str]:
 
 
 def _views(value: Any, depth: int) -> list[str]:
-    kind = type(value)
-    for (module, name), views in _KNOWN.items():
+    kind: Any = type(value)
+    for (module, name), known in _KNOWN.items():
         if is_instance(value, module, name):
-            return [view for view in views.split("|") if view]
+            return [view for view in known.split("|") if view]
+    if is_instance(value, "unittest.mock", "NonCallableMock"):
+        used = dict.fromkeys(re.split(r"[.(]", name)[0] for name, *_ in value.mock_calls)
+        return [
+            "%.call_count",
+            *["%.call_args.args", "%.call_args.kwargs"] * ("" in used),
+            *(f"%.{name}" for name in used if name),
+        ]
     if is_instance(value, "django.db.models", "Model"):
         related = [f"%.{field.name}.count()" for field in value._meta.many_to_many if value.pk and not depth]
         return [*(f"%.{field}" for field in _model_fields(value)), *related]
     if isinstance(value, os.PathLike):
-        return ["%.exists()", "%.read_text()", "sorted(p.name for p in %.iterdir())", "%.name"]
+        return ["%.exists()", "%.read_text()", "sorted(p.name for p in %.iterdir())"]
     file = names.file_of(kind)
     own = any(names.is_own(names.file_of(base)) for base in kind.__mro__)
     if (
@@ -132,7 +139,7 @@ class Observer:
         def convert(part: object) -> Tree:
             return self.see(part, depth)
 
-        kind = type(value)
+        kind: Any = type(value)
         if (isinstance(value, os.PathLike) and os.path.isabs(value)) or is_instance(value, "unittest.mock", "NonCallableMock"):
             return None
         given = literals.fields(value)
