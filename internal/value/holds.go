@@ -92,6 +92,10 @@ func alike(a, b *Value) bool {
 // Find returns what stands in another run where the check has its value. If the way there ends early, it reports false
 // and returns the error or the value that it ends at, or nil.
 func (c Check) Find(seen []*Value) (found *Value, whole bool) {
+	// A test ends at a call that raises, whatever it was to look at next.
+	if result := Keyed(seen, Result); result.IsError() && c.Root.Key != Result {
+		return result, false
+	}
 	if found = Keyed(seen, c.Root.Key); found == nil {
 		if at := slices.IndexFunc(seen, (*Value).IsError); at >= 0 {
 			return seen[at], false

@@ -1,7 +1,9 @@
 package probe
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
@@ -64,7 +66,7 @@ func Cover(witnesses [][]Witness) (chosen []Chosen) {
 		var best Chosen
 		bestWorth := 0.0
 		for _, probe := range order {
-			if c, worth := caseOf(probe, offers[probe], len(witnesses)); worth > bestWorth {
+			if c, worth := caseOf(probe, offers[probe]); worth > bestWorth {
 				best, bestWorth = c, worth
 			}
 		}
@@ -79,15 +81,16 @@ func Cover(witnesses [][]Witness) (chosen []Chosen) {
 }
 
 // caseOf gives a probe the fewest checks that bear out some witnesses, and says how many rivals that settles for its cost.
-func caseOf(probe *value.Value, witnesses map[int]Witness, rivals int) (c Chosen, worth float64) {
+func caseOf(probe *value.Value, witnesses map[int]Witness) (c Chosen, worth float64) {
 	const mostChecks, costOfTest = 4, 20
 	c = Chosen{lang.Case{Probe: probe}, map[int]Witness{}}
 	cost := 0
-	for rival := range rivals {
-		w, offered := witnesses[rival]
-		if !offered {
-			continue
-		}
+	// Any check will do for a rival that raises, so the others choose first.
+	order := slices.Sorted(maps.Keys(witnesses))
+	raises := func(rival int) int { return slices.IndexFunc(witnesses[rival].Instead, (*value.Value).IsError) }
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(min(raises(a), 0), min(raises(b), 0)) })
+	for _, rival := range order {
+		w := witnesses[rival]
 		if at := slices.IndexFunc(c.Checks, func(check value.Check) bool { return len(w.Instead) > 0 && check.Fails(w.Instead) }); at >= 0 {
 			w.Check = c.Checks[at]
 		} else if len(c.Checks) == 0 || len(c.Checks) < mostChecks && goTogether(c.Checks[0], w.Check) {

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 # While set, this is told of each effect before it happens: of a write by its path, of any other by "".
 veto: Callable[[str], None] | None = None
+# While set, this is told of each write too, and cannot stop it.
+on_write: Callable[[str], None] | None = None
 outside_tests = True
 # The files and folders that the tempfile module made up a name for.
 made_up_paths: list[str] = []
@@ -38,8 +40,8 @@ def _wrote(path: Any) -> None:
     path = normpath(join(getcwd(), fsdecode(path)))
     if path.startswith("/dev/") or "/__pycache__" in path:
         return
-    if veto:
-        veto(path)
+    for listener in filter(None, (on_write, veto)):
+        listener(path)
     if not path.startswith((settings.BOX, *made_up_paths[-8:])):
         marks.slots[marks.SHARED_RESOURCE] = 1
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from _diffcatch import effects, marks, settings
 from _diffcatch.channel import Message, channel
-from _diffcatch.probing import calls, examples, guide, members, names, recording, scenes, shapes
+from _diffcatch.probing import calls, examples, guide, harm, members, names, recording, scenes, shapes
 from _diffcatch.probing.literals import Tree
 
 if TYPE_CHECKING:
@@ -109,8 +109,9 @@ def replay(suite: Suite, command: Message) -> None:
         while waiting and monotonic() < deadline:
             guide.take()
             marks.take()
-            seen, database = calls.run(waiting.pop(0))
-            report(seen, database=database)
+            with harm.Watch() as writes:
+                seen, database = calls.run(waiting.pop(0))
+            report([] if writes else seen, database=database)
 
     channel.send("started")
     for are_scenes, stretch in itertools.groupby(command["probes"], lambda probe: probe["k"] == "scene"):
@@ -123,5 +124,7 @@ def replay(suite: Suite, command: Message) -> None:
         while are_scenes and waiting and monotonic() < deadline:
             scene = waiting.pop(0)
             _stage.begin(scene.get("i", []))
-            report(_stage.end(suite.rehearse(scene["s"], waiting[0]["s"] if waiting else "", contextlib.nullcontext())))
+            watch = harm.Watch()
+            seen = _stage.end(suite.rehearse(scene["s"], waiting[0]["s"] if waiting else "", watch))
+            report([] if watch.paths else seen)
     channel.send("done")
