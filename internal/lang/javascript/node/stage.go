@@ -130,10 +130,13 @@ func (d *driver) perform(ctx context.Context, g *group, job Job) (out Output, _ 
 // attend waits for a job's end. Output that grows is a sign of life.
 func (d *driver) attend(ctx context.Context, h *host, output string, patience time.Duration) Output {
 	pid, limit, written, loaded := h.PID, loadPatience, int64(0), false
-	for {
-		e, err := await.Next(ctx, h.events, pid, limit, nil)
-		if info, _ := os.Stat(output); errors.Is(err, await.ErrOverdue) && info != nil && info.Size() > written {
-			written = info.Size()
+	for idle := 0; ; {
+		const looks = 4
+		e, err := await.Next(ctx, h.events, pid, limit/looks, nil)
+		if info, _ := os.Stat(output); info != nil && (info.Size() > written || err == nil) {
+			written, idle = info.Size(), 0
+		}
+		if idle++; errors.Is(err, await.ErrOverdue) && idle <= looks {
 			continue
 		}
 		switch {

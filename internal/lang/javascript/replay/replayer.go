@@ -184,9 +184,9 @@ func (r *replayer) run(ctx context.Context, b *batch, request lang.Replay, probe
 	}
 	o := r.ordersFor(request, probes)
 	// The shim ends most probes itself. This is for one that hangs after it has waited for something.
-	const slack = 8
+	const slack = 4
 	longest := slices.MaxFunc(o.Probes, func(a, b order) int { return cmp.Compare(a.Limit, b.Limit) })
-	job.Orders, job.Patience = o, time.Second+slack*time.Duration(longest.Limit)*time.Millisecond
+	job.Orders, job.Patience = o, time.Second/2+slack*time.Duration(longest.Limit)*time.Millisecond
 	out, err := r.stage.Run(ctx, job)
 	results, ended := make([]lang.Replayed, len(probes)), 0
 	var loading []int

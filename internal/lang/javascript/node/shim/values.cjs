@@ -8,7 +8,7 @@ const { isDate, isMap, isRegExp, isSet, isTypedArray } = require("node:util").ty
 const MOST_ITEMS = 100;
 
 /** @param {any} value */
-const typeOf = (value) => String(Object.getPrototypeOf(value)?.constructor?.name ?? "");
+const typeOf = (value) => String(Object.getPrototypeOf(value)?.constructor?.name || (value[Symbol.toStringTag] ?? ""));
 
 /** @param {any} value */
 const isObject = (value) => (typeof value === "object" && value !== null) || typeof value === "function";
