@@ -53,6 +53,7 @@ var (
 	toolingPath = regexp.MustCompile(`[.-](config|conf|workspace|stories|bench)\.([a-z]+\.)?[a-z]+$|(^|/)(\.[^/]+|gulpfile\.[a-z]+|Gruntfile\.[a-z]+)($|/)`)
 	// An application's own app.config.ts is code like any other.
 	ownConfiguration = regexp.MustCompile(`(^|/)(src|lib|app)/`)
+	neverShipped     = regexp.MustCompile(`\.(stories|bench)\.`)
 	builtPath        = regexp.MustCompile(`\.(min|bundle|gen|generated)\.[a-z]+$|(^|/)dist/`)
 	declarationsPath = regexp.MustCompile(`\.d\.[cm]?ts$`)
 	migration        = regexp.MustCompile(`\bimplements MigrationInterface\b|\bexports\.up\s*=|\bexport (async function|function|const) up\b|\bqueryInterface\.`)
@@ -80,8 +81,8 @@ func (c *codebase) Scan(ctx context.Context, files []lang.Changed) ([]mutant.Mut
 			return nil, nil
 		case builtPath.MatchString(name):
 			return file.Unjudged("generated")
-		case toolingPath.MatchString(name) && (!ownConfiguration.MatchString(name) || strings.Contains(name, ".stories.")):
-			return file.Unjudged("a tool's configuration or story")
+		case toolingPath.MatchString(name) && (!ownConfiguration.MatchString(name) || neverShipped.MatchString(name)):
+			return file.Unjudged("a tool's configuration, story or benchmark")
 		case strings.Contains(name, "migration") && migration.Match(file.Source):
 			return file.Unjudged(lang.Migration)
 		}

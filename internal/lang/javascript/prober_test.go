@@ -38,15 +38,19 @@ type bench struct {
 	mutants  []mutant.Mutant
 }
 
-func newBench(t *testing.T, framework, command string) bench {
-	root, installed := t.TempDir(), filepath.Join(os.Getenv("E2E_NODE"), framework, "node_modules")
-	if err := os.CopyFS(root, must(txtar.FS(must(txtar.ParseFile("testdata/probes.txtar"))))); err != nil {
-		t.Fatal(err)
-	}
-	setUp := exec.Command("sh", "-ec", `git init -q; mkdir node_modules; ln -s "$0"/* "$0"/.bin node_modules`, installed)
+// snapshotOf makes a repository of an archive's files, and runs a script in it.
+func snapshotOf(t *testing.T, archive *txtar.Archive, script string, arguments ...string) change.Snapshot {
+	root := t.TempDir()
+	must(0, os.CopyFS(root, must(txtar.FS(archive))))
+	setUp := exec.Command("sh", append([]string{"-ec", "git init -q; " + script}, arguments...)...)
 	setUp.Dir, setUp.Env = root, change.Environ()
 	must(setUp.Output())
-	snapshot := must(must(change.Open(t.Context(), root)).WorkingTree(t.Context()))
+	return must(must(change.Open(t.Context(), root)).WorkingTree(t.Context()))
+}
+
+func newBench(t *testing.T, framework, command string) bench {
+	installed := filepath.Join(os.Getenv("E2E_NODE"), framework, "node_modules")
+	snapshot := snapshotOf(t, must(txtar.ParseFile("testdata/probes.txtar")), `mkdir node_modules; ln -s "$0"/* "$0"/.bin node_modules`, installed)
 	code := Language{}.Open(lang.Project{Snapshot: snapshot, Root: ".", Command: command})
 	source := must(snapshot.Read("shop.js"))
 	mutants, _, _ := code.Scan(t.Context(), []lang.Changed{{File: change.File{Path: "shop.js", Lines: change.Lines{All: true}}, Source: source}})
@@ -146,7 +150,7 @@ func (b bench) observes(mayLoseProcess bool) {
 		{"yield", "object Generator [...]=[1, 2]"},
 		{"reject", "raised RangeError no"},
 		{"crash", "crashed TypeError Cannot read properties of null (reading 'x')"},
-		{"abandon", "crashed UnhandledRejection"},
+		{"abandon", "crashed Trouble"},
 		{"never", "lost"},
 		{"exit", "crashed"},
 		{"year", "false"},

@@ -209,13 +209,13 @@ func (m *Module) declareVariable(name, value *Node) []string {
 	return nil
 }
 
-// Comment returns the comment that ends on the line before n's declaration, or "".
+// Comment returns the comment that stands just above n's declaration, or "".
 func (m *Module) Comment(n *Node) string {
 	for !n.Parent.Is("program", "class_body", "object", "interface_body", "object_type") && n.Parent != nil {
 		n = n.Parent
 	}
 	for _, comment := range m.Comments {
-		if comment.LastLine == n.Line-1 {
+		if comment.End <= n.Start && comment.LastLine < n.Line && len(bytes.TrimSpace(n.Source[comment.End:n.Start])) == 0 {
 			return comment.Text()
 		}
 	}

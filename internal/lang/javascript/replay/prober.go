@@ -44,10 +44,9 @@ type Prober struct {
 	traced  lang.Sources
 
 	// mutex guards the rest, which all replayers add to.
-	mutex     sync.Mutex
-	replayers []*replayer
-	catalog   *catalog.Catalog
-	files     map[string]*scene.File
+	mutex   sync.Mutex
+	catalog *catalog.Catalog
+	files   map[string]*scene.File
 	// times has the time of each scene that was recorded.
 	times           map[string]time.Duration
 	promised, threw map[string]bool
@@ -144,12 +143,7 @@ func (p *Prober) modelsFor(source string) []string {
 // Replayer implements lang.Prober.
 func (p *Prober) Replayer(box *sandbox.Box) (lang.Replayer, error) {
 	stage, err := p.stages.In(box)
-	if err != nil {
-		return nil, err
-	}
-	defer p.lock()()
-	p.replayers = append(p.replayers, &replayer{Prober: p, stage: stage})
-	return p.replayers[len(p.replayers)-1], nil
+	return &replayer{Prober: p, stage: stage}, err
 }
 
 // ModelFor implements write.Knowledge.

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
@@ -23,9 +22,10 @@ const mostSeeds, mostScenes, mostSceneFiles = 600, 24, 3
 // Record implements lang.Replayer.
 func (r *replayer) Record(ctx context.Context, limit time.Duration) (*value.Catalog, error) {
 	const testPatience = 10 * time.Second
-	defer r.warmOthers(ctx)()
 	if carrier, err := r.carrier(ctx, r.Targets[0].Path); carrier == "" {
 		return nil, cmp.Or(err, errors.ErrUnsupported)
+	} else if limit == 0 {
+		return &value.Catalog{}, r.warm(ctx)
 	}
 	var seeds []line
 	var scenes []recordedScene
@@ -60,20 +60,11 @@ func (r *replayer) Record(ctx context.Context, limit time.Duration) (*value.Cata
 	return r.catalog.Export(), nil
 }
 
-// warmOthers has the other replayers start their runners and load the code, which would otherwise use up their first batch's time.
-func (r *replayer) warmOthers(ctx context.Context) (wait func()) {
-	var warming sync.WaitGroup
-	defer r.lock()()
-	for _, other := range r.replayers {
-		if other != r {
-			load := &value.Value{Kind: value.Call, Text: outline.Symbol{Module: "/" + r.Targets[0].Path, Export: "__diffcatch_none"}.String()}
-			// What goes wrong here will again.
-			warming.Go(func() {
-				_, _ = other.Replay(ctx, lang.Replay{Probes: []*value.Value{load}, Guided: true, Limit: time.Second})
-			})
-		}
-	}
-	return warming.Wait
+// warm starts the runner and loads the code, which would otherwise use up the first batch's time.
+func (r *replayer) warm(ctx context.Context) error {
+	load := &value.Value{Kind: value.Call, Text: outline.Symbol{Module: "/" + r.Targets[0].Path, Export: "noSuchExport"}.String()}
+	_, err := r.Replay(ctx, lang.Replay{Probes: []*value.Value{load}, Guided: true, Limit: time.Second})
+	return err
 }
 
 var staging = regexp.MustCompile(`\b(vi|jest)\.\w|\bprocess\.env\b`)

@@ -65,11 +65,7 @@ type line struct {
 	Compared []lang.Comparison
 }
 
-func (r *replayer) Close() {
-	r.stage.Close()
-	defer r.lock()()
-	r.replayers = slices.DeleteFunc(r.replayers, func(other *replayer) bool { return other == r })
-}
+func (r *replayer) Close() { r.stage.Close() }
 
 // read stops at a line that the end of its process has cut short.
 func (r *replayer) read(out runner.Output) (lines []line) {

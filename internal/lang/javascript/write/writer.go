@@ -124,7 +124,7 @@ func (w *Writer) Write(drafts []lang.Draft) (files []lang.TestFile) {
 	return files
 }
 
-// titles makes them differ so far that none is a part of another.
+// titles makes them differ.
 func (w *Writer) titles(drafts []lang.Draft, chosen []int) map[int]string {
 	plain, titles := map[int]string{}, map[int]string{}
 	for _, i := range chosen {
@@ -138,9 +138,9 @@ func (w *Writer) titles(drafts []lang.Draft, chosen []int) map[int]string {
 	}
 	count := map[string]int{}
 	for _, i := range chosen {
-		if titles[i] = plain[i]; slices.ContainsFunc(chosen, func(other int) bool { return other != i && strings.Contains(plain[other], plain[i]) }) {
+		if titles[i] = plain[i]; slices.ContainsFunc(chosen, func(other int) bool { return other != i && plain[other] == plain[i] }) {
 			count[plain[i]]++
-			titles[i] = fmt.Sprintf("%s (case %d)", plain[i], count[plain[i]])
+			titles[i] = fmt.Sprintf("%s (%d)", plain[i], count[plain[i]])
 		}
 	}
 	return titles

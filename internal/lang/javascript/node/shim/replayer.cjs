@@ -17,7 +17,7 @@ const now = performance.now.bind(performance);
 const STRETCH = 25;
 /** How much longer a probe is given that seems to have been kept from a core. */
 const SECOND_CHANCE = 4;
-const UNHANDLED = [{ k: "crashed", t: "UnhandledRejection", n: "result" }];
+const TROUBLE = [{ k: "crashed", t: "Trouble", n: "result" }];
 
 class Replayer {
   /** @type {Map<string, any>} */
@@ -49,14 +49,15 @@ class Replayer {
         this.job.write({ failure: String(error) });
       }
     }
+    await surroundings.wasTroubled();
     this.#start();
-    // Probes that are run alone can be told apart as the cause of an unhandled error.
+    // Probes that are run alone can be told apart as the cause of trouble.
     for (let next = 0, alone = 0, chance = 1; next < this.probes.length && !this.isOver; ) {
       const worked = workClock();
       const results = await this.#stretch(next, next < alone ? 0 : STRETCH, chance);
       if (await surroundings.wasTroubled()) {
         if (results.length > 1) alone = next + results.splice(0).length;
-        else results[0].seen = UNHANDLED;
+        else results[0].seen = TROUBLE;
       }
       const last = results.at(-1);
       chance = last?.lost && last.seen && chance === 1 && worked() < this.probes[last.index].limit / 2 ? SECOND_CHANCE : 1;

@@ -51,16 +51,16 @@ function settled(limit, promise) {
 class Surroundings {
   /** Whether the clock is ahead, so that what depends on the date is seen to vary. */
   later = false;
-  /** Set when an error has gone unhandled, which would fail a test's whole file. */
+  /** Set when an error has gone unhandled, which would fail a test's whole file, or the runner's command line was read. */
   troubled = false;
   /** @type {(() => void)[]} */
   #undo = [];
 
   /**
    * @param {any} scope
-   * @param {boolean} silent
+   * @param {boolean} bare Whether the probes are calls, which have no set-up of their own.
    */
-  constructor(scope, silent) {
+  constructor(scope, bare) {
     const { now } = scope.Date;
     const shifted = () => now() + (this.later ? AHEAD : 0);
     this.#replace(scope.Date, "now", shifted);
@@ -68,7 +68,8 @@ class Surroundings {
     const handler = { construct: (date, args, target) => Reflect.construct(date, args.length ? args : [shifted()], target) };
     this.#replace(scope, "Date", new Proxy(scope.Date, handler));
     this.#replace(scope.Date.prototype, "constructor", scope.Date);
-    for (const name of silent ? ["log", "info", "warn", "error", "debug"] : []) this.#replace(scope.console, name, () => {});
+    for (const name of bare ? ["log", "info", "warn", "error", "debug"] : []) this.#replace(scope.console, name, () => {});
+    if (bare) this.#watchArguments(scope.process);
     for (const stream of [process.stdout, process.stderr]) this.#replace(stream, "write", () => true);
     for (const event of ["uncaughtException", "unhandledRejection"]) {
       const note = () => (this.troubled = true);
@@ -83,6 +84,12 @@ class Surroundings {
     Reflect.set(owner, name, value);
     this.#undo.push(() => Reflect.set(owner, name, was));
   };
+
+  /** @param {NodeJS.Process} owner */
+  #watchArguments(owner) {
+    const argv = new Proxy(owner.argv, { get: (list, key) => ((this.troubled = true), Reflect.get(list, key)) });
+    this.#replace(owner, "argv", argv);
+  }
 
   /** Waits for the turn in which a rejection is found to be unhandled. */
   async wasTroubled() {
