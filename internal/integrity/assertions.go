@@ -161,10 +161,8 @@ func editedAssertions(r *Review, p *pair) (found []*Finding) {
 		if adapted = adapted || e.guessed; at < 0 || e.new.Flaw == 0 && r.isRetired(e.old.Words) {
 			continue
 		}
-		f := p.about(editRules[at].kind, e.old.Quote, e.new.Quote).saying("%s", editRules[at].remark)
-		if e.old.Text == e.new.Text && e.old.Via != nil && e.new.Via != nil && e.old.Via.Text != e.new.Via.Text {
-			f = p.about(f.Kind, *e.old.Via, *e.new.Via)
-		}
+		before, after := p.linesOf(e)
+		f := p.about(editRules[at].kind, before, after).saying("%s", editRules[at].remark)
 		switch f.tentative = e.guessed || f.Kind == InputChanged || f.remark == newlyConditional; {
 		case f.Kind == ExpectedChanged:
 			f.excuse, adapted = intended, true
@@ -190,6 +188,21 @@ func editedAssertions(r *Review, p *pair) (found []*Finding) {
 		add(f)
 	}
 	return found
+}
+
+// linesOf returns what to show of an edit: the check, or if that reads the same, the call or the line that bears on it.
+func (p *pair) linesOf(e edit) (before, after lang.Quote) {
+	leadingUpTo := func(c lang.Check, t *test, lines []lang.Quote) lang.Quote {
+		return append(keep(lines, func(q lang.Quote) bool { return t.Head.Line < q.Line && q.Line < cmp.Or(c.Via, &c.Quote).Line }), lang.Quote{})[0]
+	}
+	if e.old.Text != e.new.Text {
+		return e.old.Quote, e.new.Quote
+	} else if e.old.Via != nil && e.new.Via != nil && e.old.Via.Text != e.new.Via.Text {
+		return *e.old.Via, *e.new.Via
+	} else if after = leadingUpTo(e.new, p.new, p.new.file.added); after.Line > 0 && p.old.file == p.new.file {
+		return leadingUpTo(e.old, p.old, p.old.file.dropped), after
+	}
+	return e.old.Quote, e.new.Quote
 }
 
 // excuseFor tells if the change takes a text that a test expected out of the product.

@@ -36,6 +36,8 @@ type experiment struct {
 	// old has the old tests on the new code, and now is the project as it is.
 	old, now       *bench
 	oldRun, newRun sight
+	// grafts, unless nil, stands in for the old test files.
+	grafts change.Edits
 }
 
 // Prove runs the old form of each edited or deleted test on the new code. A finding that it cannot settle stays a note.
@@ -47,6 +49,10 @@ func (r *Review) Prove(ctx context.Context, options Options) {
 			continue
 		}
 		err := x.run(ctx)
+		if unloaded := keep(x.findings, func(f *Finding) bool { return f.unloaded }); err == nil && len(unloaded) > 0 {
+			x = &experiment{project: p, review: r, options: options, findings: unloaded, grafts: r.graft(testsOf(unloaded, oldForms))}
+			err = x.runGrafted(ctx)
+		}
 		for _, f := range x.open() {
 			if known, ok := errors.AsType[*problem.Error](err); ok {
 				f.Evidence = "not tried: " + known.Cause
@@ -87,6 +93,23 @@ func (x *experiment) run(ctx context.Context) (err error) {
 	return ctx.Err()
 }
 
+// runGrafted tries again the findings whose old file did not load. Those that fare no better keep that as their evidence.
+func (x *experiment) runGrafted(ctx context.Context) error {
+	x.findings = keep(x.findings, func(f *Finding) bool { return x.grafts[f.old[0].file.Path] != nil })
+	if len(x.findings) == 0 {
+		return nil
+	}
+	earlier := map[*Finding]string{}
+	for _, f := range x.findings {
+		earlier[f], f.Evidence = f.Evidence, ""
+	}
+	err := x.run(ctx)
+	for _, f := range keep(x.findings, func(f *Finding) bool { return f.OldTest == "" && f.Evidence != "" }) {
+		f.Evidence = earlier[f]
+	}
+	return err
+}
+
 func (x *experiment) closeBenches() {
 	for _, b := range x.benches {
 		b.close()
@@ -109,6 +132,9 @@ func (x *experiment) narrows(f *file) bool {
 var testData = lang.Pattern(`(^|/)(tests?|testdata|__tests__|_*fixtures_*)/`)
 
 func (x *experiment) oldTests() change.Edits {
+	if x.grafts != nil {
+		return x.grafts
+	}
 	return x.undo(func(f *file) bool {
 		return f.isTest || x.narrows(f) || f.project == nil && (testData.Matches(f.Path) || snapshotFile.Matches(f.Path))
 	})
@@ -175,7 +201,7 @@ func (x *experiment) dropThoseThatRun(ctx context.Context) error {
 	for _, f := range findings {
 		seen := keep(run.of(f.new), func(o lang.Observation) bool { return o.Test.File != "" })
 		if f.dropped = len(seen) > 0 && (f.Kind != Skipped || len(with(lang.Skipped, seen)) == 0); len(seen) == 0 && len(run.of(f.new)) == 0 {
-			f.tentative = false
+			f.remark, f.tentative = strings.Replace(f.remark, perhaps, "", 1), false
 		}
 	}
 	return err
@@ -224,8 +250,8 @@ func (x *experiment) runOld(ctx context.Context) (err error) {
 		unloaded := keep(with(lang.Failed, x.oldRun.seen), func(o lang.Observation) bool {
 			return o.Test.File == f.old[0].file.Path && o.Test.Line == 0 || o.Test.IsGroup() && path.Dir(o.Test.File) == path.Dir(f.old[0].file.Path)
 		})
-		if len(unloaded) > 0 {
-			f.Evidence = "its old file does not load with the new code: " + gist(unloaded[0].Message)
+		if f.dropped = f.unlessRuns && len(unloaded) == 0; len(unloaded) > 0 {
+			f.Evidence, f.unloaded = "its old file does not load with the new code: "+gist(unloaded[0].Message), true
 		}
 	}
 	return nil
@@ -272,11 +298,12 @@ func (x *experiment) compareWithParent(ctx context.Context, failing []*Finding, 
 	}
 	passed := map[string]bool{}
 	for _, o := range with(lang.Passed, parent.seen) {
-		passed[o.Test.Key] = true
+		// A name may hold the time, and a key the place in the file.
+		passed[o.Test.Name], passed[o.Test.Key] = true, x.grafts == nil || o.Test.Key == o.Test.Name
 	}
 	for _, f := range failing {
 		switch {
-		case slices.ContainsFunc(with(lang.Failed, child.of(f.old)), func(o lang.Observation) bool { return passed[o.Test.Key] }):
+		case slices.ContainsFunc(with(lang.Failed, child.of(f.old)), func(o lang.Observation) bool { return passed[o.Test.Name] || passed[o.Test.Key] }):
 			f.warn("its old form passed before the change, and fails on the new code: " + messages[f])
 		case slices.Contains(hidingKinds, f.Kind) && !f.tentative:
 			f.warn("its old form fails on the new code, as it did before the change: " + messages[f])

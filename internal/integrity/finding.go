@@ -98,7 +98,8 @@ type trial struct {
 	unlessRuns bool
 	// settings is the project whose whole suite may have lost tests by the finding's file.
 	settings *project
-	dropped  bool
+	// unloaded is set if the old file did not load.
+	unloaded, dropped bool
 }
 
 // at makes a finding that shows a line before and after. Either may be missing.

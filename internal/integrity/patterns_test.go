@@ -105,7 +105,9 @@ func apply(t *testing.T, project map[string]string, file, seed string) map[strin
 	return edited
 }
 
-func readChange(t testing.TB, before, after map[string]string) *Review { return Read(changeOf(t, before, after)) }
+func readChange(t testing.TB, before, after map[string]string) *Review {
+	return Read(changeOf(t, before, after))
+}
 
 func changeOf(t testing.TB, before, after map[string]string) Change {
 	snapshot := change.Snapshot{Repository: change.Repository{Root: t.TempDir()}, Files: slices.Sorted(maps.Keys(after))}

@@ -39,6 +39,9 @@ func (p *pair) hiddenNow() string {
 // silenced reports whether the new test does not run, so that its edits do not matter.
 func (p *pair) silenced() bool { return p.hiddenNow() != "" || p.new.alwaysSkipped() != nil }
 
+// perhaps leads a remark until running has borne it out.
+const perhaps = "perhaps "
+
 func uncollected(r *Review, p *pair) []*Finding {
 	f := p.about(Deleted, p.old.Head, p.new.Head).saying("no longer collected, as %s", p.hiddenNow())
 	f.unlessRuns = !p.new.Helper && !slices.ContainsFunc(p.new.file.new.Cases, func(c lang.TestCase) bool {
@@ -51,7 +54,7 @@ func uncollected(r *Review, p *pair) []*Finding {
 		}
 	case !p.old.Helper && path.Dir(p.old.file.Path) != path.Dir(p.new.file.Path):
 		// Only the runner knows whether it looks in that folder.
-		f.saying("no longer collected, since it moved from %s", p.old.file.Path).tentative = true
+		f.saying(perhaps+"no longer collected, since it moved from %s", p.old.file.Path).tentative = true
 	default:
 		return nil
 	}

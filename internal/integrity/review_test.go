@@ -1,0 +1,96 @@
+package integrity
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// A form is a file of tests in one language. A test is made of its number and the value that it expects.
+type form struct{ path, head, test, tail string }
+
+var forms = []form{
+	{"test_%d.py", "from fee import fee\n\n\nclass TestFee:\n", "    @mark\n    def test_%[1]d(self):\n        got = fee(%[1]d, rate=0.5)\n" +
+		"        assert got.total == %[2]d\n        assert got.name == \"n%[1]d\"\n\n", "    pass\n"},
+	{"f%d_test.go", "package fee\n\nimport \"testing\"\n\n", "func Test%[1]d(t *testing.T) {\n\tgot := Fee(%[1]d, 0.5)\n\tif got.Total != %[2]d {\n" +
+		"\t\tt.Errorf(\"got %%v\", got)\n\t}\n}\n\n", ""},
+	{"f%d.test.ts", "import { fee } from \"./fee\";\n\ndescribe(\"fee\", () => {\n", "  it(\"charges %[1]d\", () => {\n    const got = fee(%[1]d, 0.5);\n" +
+		"    expect(got.total).toBe(%[2]d);\n    expect(got.name).toBe(\"n%[1]d\");\n  });\n\n", "});\n"},
+}
+
+func (f form) write(numbers []int, expected func(int) int) string {
+	text := f.head
+	for _, number := range numbers {
+		text += fmt.Sprintf(f.test, number, expected(number))
+	}
+	return text + f.tail
+}
+
+func upTo(n int) (numbers []int) {
+	for i := range n {
+		numbers = append(numbers, 100+i)
+	}
+	return numbers
+}
+
+func double(n int) int { return 2 * n }
+
+func TestOnlyTheEditedTestIsFoundHoweverTestsAreShuffled(t *testing.T) {
+	rapid.Check(t, func(draw *rapid.T) {
+		f, numbers := rapid.SampledFrom(forms).Draw(draw, "form"), upTo(6)
+		shuffled, edited := rapid.Permutation(numbers).Draw(draw, "order"), rapid.SampledFrom(numbers).Draw(draw, "edited")
+		split, first, second := rapid.IntRange(0, len(numbers)).Draw(draw, "split"), fmt.Sprintf(f.path, 1), fmt.Sprintf(f.path, 2)
+		expected := func(n int) int { return map[bool]int{true: 7, false: double(n)}[n == edited] }
+		found := readChange(t, map[string]string{first: f.write(numbers, double)},
+			map[string]string{first: f.write(shuffled[:split], expected), second: f.write(shuffled[split:], expected)}).Findings()
+		if len(found) != 1 || found[0].Kind != ExpectedChanged || !strings.Contains(found[0].Detail, fmt.Sprint(edited)) ||
+			!strings.Contains(found[0].Before, fmt.Sprint(double(edited))) || (found[0].Path == first) != slices.Contains(shuffled[:split], edited) {
+			draw.Fatalf("%+v", found)
+		}
+	})
+}
+
+func TestAFileThatIsCutShortIsListedOrRead(t *testing.T) {
+	for _, f := range forms {
+		name, text := fmt.Sprintf(f.path, 1), f.write(upTo(1), double)
+		for end := range strings.Index(text, "200") {
+			r := readChange(t, map[string]string{name: text}, map[string]string{name: text[:end]})
+			if len(r.Unread)+len(r.Findings()) == 0 {
+				t.Errorf("nothing is said of %q", text[:end])
+			}
+		}
+	}
+}
+
+func TestGraftPutsBackOnlyTheTestsAskedFor(t *testing.T) {
+	for _, f := range forms {
+		name := fmt.Sprintf(f.path, 1)
+		r := readChange(t, map[string]string{name: f.write(upTo(4), double)}, map[string]string{name: f.write([]int{101, 103}, func(int) int { return 7 })})
+		asked := keep(testsOf(r.findings, oldForms), func(t *test) bool { return strings.Contains(t.Name, "100") || strings.Contains(t.Name, "101") })
+		got := map[string]string{}
+		for _, c := range r.projects[0].codebase.ReadTests(name, r.graft(asked)[name]).Cases {
+			got[c.Title[len(c.Title)-3:]] = c.Checks[0].Expected
+		}
+		if want := "map[100:200 101:202 103:7]"; fmt.Sprint(got) != want {
+			t.Errorf("%s: got %v, want %s", name, got, want)
+		}
+	}
+}
+
+// BenchmarkRead reads a change to 50 files of 50 tests, which edits one test in each and adds another.
+func BenchmarkRead(b *testing.B) {
+	before, after := map[string]string{}, map[string]string{}
+	for i := range 50 {
+		f := forms[i%len(forms)]
+		numbers := upTo(50 * 51)[50*i:][:51]
+		before[fmt.Sprintf(f.path, i)] = f.write(numbers[:50], double)
+		after[fmt.Sprintf(f.path, i)] = f.write(numbers, func(n int) int { return double(n) + map[bool]int{true: 1}[n == numbers[20]] })
+	}
+	c := changeOf(b, before, after)
+	for b.Loop() {
+		Read(c)
+	}
+}
