@@ -63,6 +63,7 @@ func (b *bench) close() {
 type sight struct {
 	seen    []lang.Observation
 	outside lang.Reach
+	abnormal string
 }
 
 // survey runs the tests of some files, or all if files is nil. Where the runner tells tests apart before it runs
@@ -84,16 +85,32 @@ func (b *bench) surveyOnce(ctx context.Context, files []string, wanted func(lang
 			return true
 		}})
 		s.outside.Add(found.Outside)
+		s.abnormal = found.Abnormal
 		return err
 	}
 	listed, err := b.List(ctx, files)
 	if err != nil {
 		return s, err
 	} else if files == nil {
-		return s, run(nil)
+		err := run(nil)
+ return s, err
 	}
 	if wanted != nil && slices.ContainsFunc(listed, wanted) {
 		listed = keep(listed, func(t lang.Test) bool { return wanted(t) || t.IsGroup() || t.Line == 0 })
+	}
+	all := listed
+	if len(listed) == 0 {
+		if all, err = b.List(ctx, nil); err != nil {
+			return s, err
+		}
+	}
+	if len(all) == 0 || all[0].Group == "" {
+		// A file that does not load lists no test, and has to be asked for by itself.
+		for _, file := range keep(files, func(file string) bool { return !slices.ContainsFunc(listed, func(t lang.Test) bool { return t.File == file }) }) {
+			listed = append(listed, lang.Test{Key: file, Name: file, File: file})
+		}
+		err := run(listed)
+ return s, err
 	}
 	if len(listed) > 0 {
 		if err := run(listed); err != nil || len(s.seen) > 0 {
@@ -108,7 +125,8 @@ func (b *bench) surveyOnce(ctx context.Context, files []string, wanted func(lang
 	if err != nil || len(groups) == 0 {
 		return s, err
 	}
-	return s, run(groups)
+	err = run(groups)
+ return s, err
 }
 
 // of returns what was seen of some tests. A command that hides its single tests stands for any.

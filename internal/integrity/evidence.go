@@ -48,21 +48,27 @@ func (r *Review) Prove(ctx context.Context, options Options) {
 		if len(x.findings) == 0 {
 			continue
 		}
-		err := x.run(ctx)
-		if unloaded := keep(x.findings, func(f *Finding) bool { return f.unloaded }); err == nil && len(unloaded) > 0 {
-			x = &experiment{project: p, review: r, options: options, findings: unloaded, grafts: r.graft(testsOf(unloaded, oldForms))}
-			err = x.runGrafted(ctx)
+		x.giveUp(ctx, x.run(ctx))
+		// The old helpers may be what kept the runner from starting.
+		if unloaded := keep(x.findings, func(f *Finding) bool { return len(f.old) > 0 && (f.unloaded || f.Undecided && x.oldRun.seen == nil) }); len(unloaded) > 0 && ctx.Err() == nil {
+			(&experiment{project: p, review: r, options: options, findings: unloaded, grafts: r.graft(testsOf(unloaded, oldForms))}).runGrafted(ctx)
 		}
-		for _, f := range x.open() {
-			if known, ok := errors.AsType[*problem.Error](err); ok {
-				f.Evidence = "not tried: " + known.Cause
-			} else if ctx.Err() != nil {
-				f.Evidence = "not tried: the run was stopped"
-			} else if err != nil {
-				f.Evidence = "not tried: " + lang.Headline(err.Error())
-			}
-			f.Undecided = err != nil
-		}
+	}
+}
+
+// giveUp notes why the open findings have no evidence, if there was an error.
+func (x *experiment) giveUp(ctx context.Context, err error) {
+	if err == nil {
+		return
+	}
+	cause := lang.Headline(err.Error())
+	if known, ok := errors.AsType[*problem.Error](err); ctx.Err() != nil {
+		cause = "the run was stopped"
+	} else if ok {
+		cause = known.Cause
+	}
+	for _, f := range x.open() {
+		f.Evidence, f.Undecided = "not tried: "+cause, true
 	}
 }
 
@@ -94,20 +100,19 @@ func (x *experiment) run(ctx context.Context) (err error) {
 }
 
 // runGrafted tries again the findings whose old file did not load. Those that fare no better keep that as their evidence.
-func (x *experiment) runGrafted(ctx context.Context) error {
-	x.findings = keep(x.findings, func(f *Finding) bool { return x.grafts[f.old[0].file.Path] != nil })
+func (x *experiment) runGrafted(ctx context.Context) {
+	x.findings = keep(x.findings, func(f *Finding) bool { return f.settings == nil && x.grafts[f.old[0].file.Path] != nil })
 	if len(x.findings) == 0 {
-		return nil
+		return
 	}
-	earlier := map[*Finding]string{}
+	earlier := map[*Finding]Finding{}
 	for _, f := range x.findings {
-		earlier[f], f.Evidence = f.Evidence, ""
+		earlier[f], f.Evidence, f.Undecided = *f, "", false
 	}
-	err := x.run(ctx)
-	for _, f := range keep(x.findings, func(f *Finding) bool { return f.OldTest == "" && f.Evidence != "" }) {
-		f.Evidence = earlier[f]
+	x.giveUp(ctx, x.run(ctx))
+	for _, f := range keep(x.findings, func(f *Finding) bool { return f.OldTest == "" && ctx.Err() == nil }) {
+		*f = earlier[f]
 	}
-	return err
 }
 
 func (x *experiment) closeBenches() {
@@ -250,6 +255,9 @@ func (x *experiment) runOld(ctx context.Context) (err error) {
 		unloaded := keep(with(lang.Failed, x.oldRun.seen), func(o lang.Observation) bool {
 			return o.Test.File == f.old[0].file.Path && o.Test.Line == 0 || o.Test.IsGroup() && path.Dir(o.Test.File) == path.Dir(f.old[0].file.Path)
 		})
+		if x.oldRun.abnormal != "" {
+			unloaded = append(unloaded, lang.Observation{Message: x.oldRun.abnormal})
+		}
 		if f.dropped = f.unlessRuns && len(unloaded) == 0; len(unloaded) > 0 {
 			f.Evidence, f.unloaded = "its old file does not load with the new code: "+gist(unloaded[0].Message), true
 		}
@@ -262,7 +270,13 @@ func gist(message string) string { return lang.Headline(strings.Join(strings.Fie
 
 // confirmFailures runs each old test that failed again, in its file's order and with no probe, and then on the old code.
 func (x *experiment) confirmFailures(ctx context.Context) error {
-	failing := keep(x.open(), func(f *Finding) bool { return len(with(lang.Failed, x.oldRun.of(f.old))) > 0 })
+	failing := keep(x.open(), func(f *Finding) bool {
+		fails := len(with(lang.Failed, x.oldRun.of(f.old))) > 0
+		f.dropped = fails && f.tentative && f.excuse != ""
+		// Where both the old value and the new one hold, they are likely to be the same.
+		f.tentative = f.tentative || !fails && f.Kind == ExpectedChanged
+		return fails && !f.dropped
+	})
 	if len(failing) == 0 {
 		return nil
 	}

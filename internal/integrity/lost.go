@@ -17,7 +17,7 @@ import (
 const (
 	mostFiles, mostBytes = 12, 300 << 10
 	// mostTries is shared among a project's findings, each of which gets from leastTries to triesEach.
-	mostTries, leastTries, triesEach = 400, 8, 60
+	mostTries, leastTries, triesEach = 240, 12, 60
 	// mostShortlisted is how many of a finding's mutants get the whole new suite.
 	mostShortlisted = 8
 )
@@ -109,7 +109,11 @@ func (x *experiment) findLost(ctx context.Context) (err error) {
 	hunt := &hunt{experiment: x, guards: infections(x.newRun.seen), stillCaught: map[string]bool{}}
 	shortlists := map[*Finding][]string{}
 	for i, f := range findings {
-		if shortlists[f], err = hunt.shortlist(ctx, f, min(max(mostTries/len(findings), leastTries), triesEach)); err != nil {
+		tries := min(max(mostTries/len(findings), leastTries), triesEach)
+		if f.tentative && f.Kind != Deleted { // Most such edits lose nothing, and are common.
+			tries /= 4
+		}
+		if shortlists[f], err = hunt.shortlist(ctx, f, tries); err != nil {
 			return err
 		}
 		x.options.Progress.Advance(i+1, len(findings))
