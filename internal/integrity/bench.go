@@ -61,8 +61,8 @@ func (b *bench) close() {
 
 // sight is what a survey saw.
 type sight struct {
-	seen    []lang.Observation
-	outside lang.Reach
+	seen     []lang.Observation
+	outside  lang.Reach
 	abnormal string
 }
 
@@ -93,7 +93,7 @@ func (b *bench) surveyOnce(ctx context.Context, files []string, wanted func(lang
 		return s, err
 	} else if files == nil {
 		err := run(nil)
- return s, err
+		return s, err
 	}
 	if wanted != nil && slices.ContainsFunc(listed, wanted) {
 		listed = keep(listed, func(t lang.Test) bool { return wanted(t) || t.IsGroup() || t.Line == 0 })
@@ -106,11 +106,13 @@ func (b *bench) surveyOnce(ctx context.Context, files []string, wanted func(lang
 	}
 	if len(all) == 0 || all[0].Group == "" {
 		// A file that does not load lists no test, and has to be asked for by itself.
-		for _, file := range keep(files, func(file string) bool { return !slices.ContainsFunc(listed, func(t lang.Test) bool { return t.File == file }) }) {
+		for _, file := range keep(files, func(file string) bool {
+			return !slices.ContainsFunc(listed, func(t lang.Test) bool { return t.File == file })
+		}) {
 			listed = append(listed, lang.Test{Key: file, Name: file, File: file})
 		}
 		err := run(listed)
- return s, err
+		return s, err
 	}
 	if len(listed) > 0 {
 		if err := run(listed); err != nil || len(s.seen) > 0 {
@@ -126,7 +128,7 @@ func (b *bench) surveyOnce(ctx context.Context, files []string, wanted func(lang
 		return s, err
 	}
 	err = run(groups)
- return s, err
+	return s, err
 }
 
 // of returns what was seen of some tests. A command that hides its single tests stands for any.
