@@ -131,7 +131,9 @@ var editRules = []editRule{
 	}},
 	{ExpectedChanged, "", func(old, new lang.Check) bool {
 		sameSubject := old.Subject == new.Subject || old.Written == new.Written && slices.Equal(old.Inputs, new.Inputs)
-		if old.Relation != new.Relation {
+		if old.Relation == lang.Raises && anyError.MatchString(old.Expected) && old.Message == new.Message && old.Negated == new.Negated && new.Relation == lang.Raises {
+			return false
+		} else if old.Relation != new.Relation {
 			return sameSubject && strength(new) <= strength(old) && old.Relation != lang.Opaque && new.Relation != lang.Opaque
 		}
 		return sameSubject && (old.Negated != new.Negated || old.Expected != new.Expected && (len(old.Outputs)+len(new.Outputs) == 0 ||

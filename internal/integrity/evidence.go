@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/problem"
@@ -265,8 +267,18 @@ func (x *experiment) runOld(ctx context.Context) (err error) {
 	return nil
 }
 
-// gist is a failure's message on one short line.
-func gist(message string) string { return lang.Headline(strings.Join(strings.Fields(message), " ")) }
+// gist is the first line of a failure's message that says more than where it happened.
+func gist(message string) string {
+	var words []string
+	for line := range strings.Lines(ansi.Strip(message)) {
+		if words = append(words, strings.Fields(line)...); len(words) > 0 && !onlyAPlace.Matches(strings.TrimSpace(line)) {
+			break
+		}
+	}
+	return lang.Headline(strings.Join(words, " "))
+}
+
+var onlyAPlace = lang.Pattern(`^$|:$|^\S+:\d+(: in \S+)?$|^Error Trace:`)
 
 // confirmFailures runs each old test that failed again, in its file's order and with no probe, and then on the old code.
 func (x *experiment) confirmFailures(ctx context.Context) error {
@@ -274,7 +286,7 @@ func (x *experiment) confirmFailures(ctx context.Context) error {
 		fails := len(with(lang.Failed, x.oldRun.of(f.old))) > 0
 		f.dropped = fails && f.tentative && f.excuse != ""
 		// Where both the old value and the new one hold, they are likely to be the same.
-		f.tentative = f.tentative || !fails && f.Kind == ExpectedChanged
+		f.tentative = f.tentative || !fails && f.excuse == intended
 		return fails && !f.dropped
 	})
 	if len(failing) == 0 {

@@ -44,27 +44,31 @@ func editedRows(r *Review, p *pair) (found []*Finding) {
 	}
 	lost := slices.DeleteFunc(rowsOnlyIn(p.old, p.new), func(row lang.Row) bool { return r.rowMoved(p.old, row) || r.isRetired(row.Words) })
 	gained := rowsOnlyIn(p.new, p.old)
-	edited := func(kind Kind, excuse string) func(old, new lang.Row) {
+	edited := func(excuse string) func(old, new lang.Row) {
 		return func(old, new lang.Row) {
+			kind := InputChanged
+			if excuse == intended && (old.Literals[len(old.Literals)-1] != new.Literals[len(new.Literals)-1] || !slices.Equal(old.Words, new.Words)) {
+				kind = ExpectedChanged
+			}
 			if !slices.ContainsFunc(found, func(f *Finding) bool { return f.Kind == kind }) {
 				f := p.about(kind, old.Quote, new.Quote)
-				f.excuse, f.tentative = excuse, kind == InputChanged
+				f.excuse, f.tentative = excuse, excuse != intended
 				found = append(found, f)
 			}
 		}
 	}
-	// A row is taken to start with its input.
+	// A row is taken to start with its input, and to end with what is expected.
 	lost, gained = matchBy(lost, gained, func(row lang.Row) string {
 		if len(row.Literals) == 0 || len(row.Literals)+len(row.Words) == 1 {
 			return ""
 		}
 		return row.Literals[0]
-	}, edited(ExpectedChanged, intended))
+	}, edited(intended))
 	excuse := ""
 	if len(gained) != len(lost) || len(found) > 0 {
 		excuse = replaced
 	}
-	lost, _ = matchBy(lost, gained, func(lang.Row) string { return "any" }, edited(InputChanged, excuse))
+	lost, _ = matchBy(lost, gained, func(lang.Row) string { return "any" }, edited(excuse))
 	if len(lost) > 0 {
 		f := p.about(Removed, lost[0].Quote, lang.Quote{}).saying("%d of %s", len(lost), count(len(p.old.Rows), "row"))
 		if f.excuse = r.excuseFor(lost[0].Literals); len(found) > 0 {

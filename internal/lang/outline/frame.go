@@ -205,6 +205,9 @@ func (w *walker) add(n *Node, f *frame, c context, claims ...Claim) {
 			Calls: subject.calls(), Inputs: subject.names(Literal), Outputs: expected.names(Literal),
 			Words: wordsOf(n.New(List, "", subject, expected), f.locals),
 		}
+		if check.Relation == lang.Present && subject.Is(Call) && subject.Last() == "recover" {
+			check.Relation = lang.Raises
+		}
 		if check.Flaw == 0 {
 			check.Flaw = w.flawOf(claim, subject, expected, f)
 		}
