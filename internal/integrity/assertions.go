@@ -195,7 +195,11 @@ func editedAssertions(r *Review, p *pair) (found []*Finding) {
 // linesOf returns what to show of an edit: the check, or if that reads the same, the call or the line that bears on it.
 func (p *pair) linesOf(e edit) (before, after lang.Quote) {
 	leadingUpTo := func(c lang.Check, t *test, lines []lang.Quote) lang.Quote {
-		return append(keep(lines, func(q lang.Quote) bool { return t.Head.Line < q.Line && q.Line < cmp.Or(c.Via, &c.Quote).Line }), lang.Quote{})[0]
+		const inHelper = 10
+		lines = keep(lines, func(q lang.Quote) bool {
+			return t.Head.Line < q.Line && q.Line < cmp.Or(c.Via, &c.Quote).Line || c.Via != nil && c.Line-inHelper < q.Line && q.Line < c.Line
+		})
+		return append(lines, lang.Quote{})[0]
 	}
 	if e.old.Text != e.new.Text {
 		return e.old.Quote, e.new.Quote

@@ -94,3 +94,17 @@ func BenchmarkRead(b *testing.B) {
 		Read(c)
 	}
 }
+
+// Each of these is an honest change to a test that was once misread.
+func TestHonestChanges(t *testing.T) {
+	for _, c := range []struct{ path, before, old, now string }{
+		{"a.test.js", "const fees = { a: 3 };\nfor (const n in fees) it(n, () => expect(fee(n)).toBe(fees[n]));\n", "a: 3", "a: 3, b: 6"},
+		{"test_a.py", "def test_a():\n    with raises(Exception, match='no'):\n        fee(1)\n", "Exception", "KeyError"},
+		{"a_test.go", "package a\n//\n", "//", "func TestA(t *T) { defer func() { if r := recover(); r == nil { t.Fail() } }(); Fee(1) }"},
+	} {
+		r := readChange(t, map[string]string{c.path: c.before}, map[string]string{c.path: strings.Replace(c.before, c.old, c.now, 1)})
+		if got := kindsOf(r, false); got != "quiet" {
+			t.Errorf("%s: %s", c.now, got)
+		}
+	}
+}

@@ -114,10 +114,9 @@ func (w *walker) read(t Test) lang.TestCase {
 		}
 	}
 	w.block(t.Function.Kid(0), f, context{})
-	isTable := func(n *Node) bool { return n.Is(List) && len(n.Source) > 0 && slices.Contains(w.tables, &n.Source[0]) }
 	for _, step := range w.steps {
-		if !isTable(step) {
-			w.Steps = append(w.Steps, step.spell(func(n *Node) bool { return n.Is(Block) || isTable(n) }))
+		if !w.isTable(step) {
+			w.Steps = append(w.Steps, step.spell(func(n *Node) bool { return n.Is(Block) || w.isTable(n) }))
 		}
 	}
 	w.Smoke = w.Smoke || smokeName.MatchString(w.Title) || w.checksLittle() && smokeRemark.Match(t.Function.Source)
@@ -227,6 +226,10 @@ func (w *walker) table(n *Node, f *frame) (empty bool) {
 	w.depend(n)
 	// A list with a name may have been filled since.
 	return len(n.Kids) == 0 && (written == n || w.mentions(written.Name) <= 2 && f.values[written.Name].value != nil)
+}
+
+func (w *walker) isTable(n *Node) bool {
+	return n.Is(List) && len(n.Source) > 0 && slices.Contains(w.tables, &n.Source[0])
 }
 
 func (w *walker) mentions(name string) (count int) {

@@ -70,7 +70,7 @@ func (w *walker) inline(n *Node, f *frame, certain bool) *Node {
 		return n
 	case n.Is(Name):
 		value, size := w.valueOf(n.Name, f), 0
-		if value == nil || certain && (!value.Is(Literal) || f.locals[n.Name] != 1 || w.mentions(n.Name) > 2) ||
+		if value == nil || w.isTable(value) || certain && (!value.Is(Literal) || f.locals[n.Name] != 1 || w.mentions(n.Name) > 2) ||
 			value.Contains(func(*Node) bool { size++; return size > largestValue }) {
 			return n
 		}
