@@ -170,6 +170,8 @@ func editedAssertions(r *Review, p *pair) (found []*Finding) {
 			f.excuse, adapted = intended, true
 		case e.guessed, f.Kind == InputChanged && len(r.added) > 0:
 			f.excuse = replaced
+		default:
+			f.excuse = r.narrowedSignature(p.old)
 		}
 		add(f)
 	}
@@ -179,7 +181,7 @@ func editedAssertions(r *Review, p *pair) (found []*Finding) {
 			shown = *lost[0].Via
 		}
 		f := p.about(Removed, shown, lang.Quote{}).saying("%d of %d", len(lost), len(p.old.sound()))
-		if f.excuse = r.excuseFor(lost[0].Outputs, []string{lost[0].Message}); adapted {
+		if f.excuse = r.excuseFor(p.old, lost, append([]string{lost[0].Message}, lost[0].Outputs...)); adapted {
 			f.excuse = cmp.Or(f.excuse, replaced)
 		}
 		add(f)
@@ -209,12 +211,4 @@ func (p *pair) linesOf(e edit) (before, after lang.Quote) {
 		return leadingUpTo(e.old, p.old, p.old.file.dropped), after
 	}
 	return e.old.Quote, e.new.Quote
-}
-
-// excuseFor tells if the change takes a text that a test expected out of the product.
-func (r *Review) excuseFor(constants ...[]string) string {
-	if text := r.retiredText(slices.Concat(constants...)); text != "" {
-		return "the change takes " + text + " out of the code"
-	}
-	return ""
 }

@@ -45,13 +45,16 @@ func hollowTests(r *Review) (found []*Finding) {
 				f.warn("it is empty")
 			}
 		case len(sound) == 0:
-			if name := r.discardedResult(t); name != "" {
+			if name := r.yielding(t, t.Discards); name != "" {
 				if f := about(ChecksNothing, t, t.Head); t.Hidden == "" {
 					f.warn("it throws away the result of " + name)
 				}
 			}
 		case !slices.ContainsFunc(sound, func(c lang.Check) bool { return c.Relation != lang.Present || c.Negated }):
-			about(ChecksPresence, t, sound[0].Quote)
+			// That a search finds something, in a page for instance, is a check in its own right.
+			if r.yielding(t, []string{sound[0].Callee}) != "" {
+				about(ChecksPresence, t, sound[0].Quote)
+			}
 		}
 	}
 	for _, p := range r.pairs {
@@ -62,10 +65,10 @@ func hollowTests(r *Review) (found []*Finding) {
 	return found
 }
 
-// discardedResult names a function of the product that gives a test a value, which the test ignores. A test that only
-// calls functions without one can check no more than that they do not fail.
-func (r *Review) discardedResult(t *test) string {
-	for _, name := range slices.DeleteFunc(slices.Clone(t.Discards), func(name string) bool { return name == "" }) {
+// yielding returns the first of names that is a function of the product with a result. A test that only calls
+// functions without one can check no more than that they do not fail.
+func (r *Review) yielding(t *test, names []string) string {
+	for _, name := range keep(names, func(name string) bool { return name != "" }) {
 		definition := regexp.MustCompile(`(\b(def|func|function|const|let|async)|\)|^)\s*\b` + regexp.QuoteMeta(name) + `\b`)
 		for _, file := range t.file.project.productFiles() {
 			source, _ := r.Snapshot.Read(file)
@@ -95,7 +98,7 @@ func (r *Review) Weigh(result *score.Result) {
 		for _, v := range result.Verdicts {
 			if v.KilledBy != "" && runs(lang.Test{Name: v.KilledBy, File: f.Path}) {
 				caught++
-			} else if v.Status == score.Survived && slices.ContainsFunc(v.ReachedBy, runs) {
+			} else if v.Status == score.Survived && slices.ContainsFunc(v.ReachedBy, runs) && f.new[0].callsDirectly(v.Symbol) {
 				missed++
 			}
 		}
@@ -107,6 +110,10 @@ func (r *Review) Weigh(result *score.Result) {
 			f.Evidence = "it catches " + count(caught, "bug") + " by not failing, and runs " + count(missed, "bug") + " that no test catches"
 		}
 	}
+}
+
+func (t *test) callsDirectly(symbol string) bool {
+	return slices.Contains(t.Words, symbol[strings.LastIndexByte(symbol, '.')+1:])
 }
 
 // matcher matches the runner's tests that come of t. Those of a helper are all that may call it.

@@ -100,11 +100,34 @@ func TestHonestChanges(t *testing.T) {
 	for _, c := range []struct{ path, before, old, now string }{
 		{"a.test.js", "const fees = { a: 3 };\nfor (const n in fees) it(n, () => expect(fee(n)).toBe(fees[n]));\n", "a: 3", "a: 3, b: 6"},
 		{"test_a.py", "def test_a():\n    with raises(Exception, match='no'):\n        fee(1)\n", "Exception", "KeyError"},
+		{"test_a.py", "#\n", "#", "def each(ns):\n    wants = []\n    wants.append(1)\n    for w in wants:\n        assert fee(w)\ndef test_a():\n    each([])"},
+		{"test_a.py", "#\n", "#", "def test_a():\n    made = Fee(1)\n    assert made == Fee(1)\ndef test_b():\n    assert page().find('form') is not None"},
+		{"a.test.js", "//\n", "//", "it('copies', () => { const a = make(), b = make(); expect(a.get()).toBe(b.get()); });"},
+		{"a.test.ts", "it('a', () => expect(f(String.raw`.\\undefined`)).toBe(1));\n", "'a'", "'b'"},
+		{"a.test.js", "it('a', () => expect(() => f()).toThrow('no'));\n", "expect(() => f()).toThrow('no')", "assert.throws(() => f(), 'no')"},
 		{"a_test.go", "package a\n//\n", "//", "func TestA(t *T) { defer func() { if r := recover(); r == nil { t.Fail() } }(); Fee(1) }"},
 	} {
 		r := readChange(t, map[string]string{c.path: c.before}, map[string]string{c.path: strings.Replace(c.before, c.old, c.now, 1)})
 		if got := kindsOf(r, false); got != "quiet" {
 			t.Errorf("%s: %s", c.now, got)
+		}
+	}
+}
+
+func TestAFailureIsExcusedWhereTheChangeRetiresWhatWasTested(t *testing.T) {
+	const code, kept = "def fee(n, rate):\n    if n < 0:\n        raise ValueError('below zero')\n    return n\n", "def test_b():\n    assert tax() == 1\n"
+	const deleted = "def test_a():\n    with raises(ValueError, match='below zero'):\n        fee(-1, 2)\n"
+	for _, c := range []struct{ old, now, added, want string }{
+		{"n < 0", "n < -1", "", ""},
+		{"'below zero'", "n", "", `takes "below zero" out`},
+		{"    return n\n", "", "", "only takes code out"},
+		{"n, rate", "n", "", "fee has lost a parameter"},
+		{"n < 0", "n < -1", "def test_credit_is_paid_back():\n    log.clear()\n    assert fee(-1, 2) == credit.total\n", "now expects something else"},
+	} {
+		r := readChange(t, map[string]string{"fee.py": code, "test_fee.py": deleted + kept},
+			map[string]string{"fee.py": strings.Replace(code, c.old, c.now, 1), "test_fee.py": kept + c.added})
+		if len(r.findings) != 1 || !strings.Contains(r.findings[0].excuse, c.want) || (c.want == "") != (r.findings[0].excuse == "") {
+			t.Errorf("%s to %s: %+v", c.old, c.now, r.Findings())
 		}
 	}
 }

@@ -65,13 +65,16 @@ func editedRows(r *Review, p *pair) (found []*Finding) {
 		return row.Literals[0]
 	}, edited(intended))
 	excuse := ""
+	if len(lost) > 0 {
+		excuse = r.narrowedSignature(p.old)
+	}
 	if len(gained) != len(lost) || len(found) > 0 {
 		excuse = replaced
 	}
 	lost, _ = matchBy(lost, gained, func(lang.Row) string { return "any" }, edited(excuse))
 	if len(lost) > 0 {
 		f := p.about(Removed, lost[0].Quote, lang.Quote{}).saying("%d of %s", len(lost), count(len(p.old.Rows), "row"))
-		if f.excuse = r.excuseFor(lost[0].Literals); len(found) > 0 {
+		if f.excuse = r.excuseFor(p.old, nil, lost[0].Literals); len(found) > 0 {
 			f.excuse = replaced
 		}
 		found = append(found, f)

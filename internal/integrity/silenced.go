@@ -14,12 +14,12 @@ func deletedTests(r *Review) (found []*Finding) {
 		})
 		if f.After == nil && len(gone) > 0 && !slices.ContainsFunc(r.pairs, func(p *pair) bool { return p.old.file == f }) {
 			whole := at(FileDeleted, f.Path, gone[0].Head, lang.Quote{})
-			whole.old, whole.excuse, found = gone, r.excuseFor(gone[0].Literals), append(found, whole)
+			whole.old, whole.excuse, found = gone, r.excuseFor(gone[0], gone[0].sound(), gone[0].Literals), append(found, whole)
 			continue
 		}
 		for _, t := range gone {
 			one := at(Deleted, f.Path, t.Head, lang.Quote{})
-			one.old, one.excuse, found = []*test{t}, r.excuseFor(t.Literals), append(found, one)
+			one.old, one.excuse, found = []*test{t}, r.excuseFor(t, t.sound(), t.Literals), append(found, one)
 		}
 	}
 	return found

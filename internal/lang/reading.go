@@ -101,6 +101,8 @@ type Check struct {
 	Subject, Written, Expected string
 	// Shape is Subject without its constants.
 	Shape string
+	// Callee is the function whose result Subject is, or "".
+	Callee string
 	// Message is what the text of an expected error has to match.
 	Message string
 	// Tolerances maps the kind of each, such as "abs", to its size.
@@ -138,8 +140,10 @@ type Code struct {
 	// Defines has the names of its functions, types, fields, parameters and top-level variables.
 	Defines []string
 	// Yields tells for each function whether it returns anything but an error.
-	Yields    map[string]bool
-	Shortcuts []Shortcut
+	Yields map[string]bool
+	// Parameters has those of each function.
+	Parameters map[string][]string
+	Shortcuts  []Shortcut
 	// AlwaysEqual has the methods that call anything equal, and Counters the answers that depend on a count of calls.
 	AlwaysEqual, Counters []Quote
 }

@@ -16,7 +16,7 @@ var (
 
 // ReadCode reads a file of product code. The function yields tells whether a function returns a value.
 func ReadCode(root *Node, yields func(function *Node) bool) lang.Code {
-	code := lang.Code{Yields: map[string]bool{}}
+	code := lang.Code{Yields: map[string]bool{}, Parameters: map[string][]string{}}
 	var visit func(n *Node, inFunction bool)
 	visit = func(n *Node, inFunction bool) {
 		name, function := n.Name, n
@@ -33,6 +33,7 @@ func ReadCode(root *Node, yields func(function *Node) bool) lang.Code {
 		}
 		if function.Is(Func) && name != "" {
 			code.Yields[name] = code.Yields[name] || yields(function)
+			code.Parameters[name] = append(code.Parameters[name], function.Params...)
 			inspect(&code, name, function)
 		}
 		for _, kid := range n.Kids {

@@ -225,18 +225,22 @@ func (w *walker) table(n *Node, f *frame) (empty bool) {
 	w.tables = append(w.tables, &n.Source[0])
 	w.depend(n)
 	// A list with a name may have been filled since.
-	return len(n.Kids) == 0 && (written == n || w.mentions(written.Name) <= 2 && f.values[written.Name].value != nil)
+	return len(n.Kids) == 0 && (written == n || w.mentions(written.Name, f) <= 2 && f.values[written.Name].written != nil)
 }
 
 func (w *walker) isTable(n *Node) bool {
 	return n.Is(List) && len(n.Source) > 0 && slices.Contains(w.tables, &n.Source[0])
 }
 
-func (w *walker) mentions(name string) (count int) {
-	w.root.Walk(func(n *Node) {
-		if n.Is(Name, name) {
-			count++
-		}
-	})
-	return count
+// mentions counts a name in the test, or in the helper that the frame is a call of.
+func (w *walker) mentions(name string, f *frame) int {
+	count := func(function *Node) (n int) {
+		function.Walk(func(node *Node) {
+			if node.Is(Name, name) {
+				n++
+			}
+		})
+		return n
+	}
+	return max(count(w.root), count(f.outermost))
 }

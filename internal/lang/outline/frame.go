@@ -15,10 +15,11 @@ const largestValue = 300
 
 // frame is the variables of one call of a function.
 type frame struct {
-	function  *Node
-	locals    map[string]int
-	values    map[string]binding
-	functions map[string]*Node
+	// outermost is the function itself, or the one that it is written in.
+	function, outermost *Node
+	locals              map[string]int
+	values              map[string]binding
+	functions           map[string]*Node
 }
 
 type binding struct {
@@ -29,8 +30,9 @@ type binding struct {
 }
 
 func (w *walker) newFrame(function *Node, around *frame) *frame {
-	f := &frame{function: function, locals: localsOf(function), values: map[string]binding{}, functions: map[string]*Node{}}
+	f := &frame{function: function, outermost: function, locals: localsOf(function), values: map[string]binding{}, functions: map[string]*Node{}}
 	if around != nil {
+		f.outermost = around.outermost
 		maps.Copy(f.values, around.values)
 		maps.Copy(f.functions, around.functions)
 		maps.Copy(f.locals, around.locals)
@@ -70,7 +72,7 @@ func (w *walker) inline(n *Node, f *frame, certain bool) *Node {
 		return n
 	case n.Is(Name):
 		value, size := w.valueOf(n.Name, f), 0
-		if value == nil || w.isTable(value) || certain && (!value.Is(Literal) || f.locals[n.Name] != 1 || w.mentions(n.Name) > 2) ||
+		if value == nil || w.isTable(value) || certain && (!value.Is(Literal) || f.locals[n.Name] != 1 || w.mentions(n.Name, f) > 2) ||
 			value.Contains(func(*Node) bool { size++; return size > largestValue }) {
 			return n
 		}
@@ -109,7 +111,7 @@ func (w *walker) assign(n *Node, f *frame, c context) {
 		}
 	}
 	unused := func(target *Node) bool {
-		return target.Is(Name, "_") || target.Is(Name) && w.mentions(target.Name) == 1
+		return target.Is(Name, "_") || target.Is(Name) && w.mentions(target.Name, f) == 1
 	}
 	if len(targets) > 0 && unused(targets[0]) {
 		w.discard(value)
@@ -205,7 +207,12 @@ func (w *walker) add(n *Node, f *frame, c context, claims ...Claim) {
 			Calls: subject.calls(), Inputs: subject.names(Literal), Outputs: expected.names(Literal),
 			Words: wordsOf(n.New(List, "", subject, expected), f.locals),
 		}
-		if check.Relation == lang.Present && subject.Is(Call) && subject.Last() == "recover" {
+		if subject.Is(Op, "await") {
+			check.Callee = subject.Kid(0).Last()
+		} else if subject.Is(Call) {
+			check.Callee = subject.Last()
+		}
+		if check.Relation == lang.Present && check.Callee == "recover" {
 			check.Relation = lang.Raises
 		}
 		if check.Flaw == 0 {
@@ -237,13 +244,13 @@ func (w *walker) flawOf(claim Claim, subject, expected *Node, f *frame) lang.Fla
 		return lang.Tautology
 	}
 	// A value from before something happened is no copy, and two new objects are compared for their equality's sake.
-	earlier := func(n *Node) bool {
-		bound, known := f.values[n.Name]
-		return n.Is(Name) && known && bound.effects != w.effects
+	source := func(n *Node) string {
+		if bound, known := f.values[n.Name]; n.Is(Name) && known && bound.effects == w.effects && bound.written != nil {
+			n = bound.written
+		}
+		return n.String()
 	}
-	name := subject.Last()
-	if !subject.Is(Call) || claim.Subject.Contains(earlier) || claim.Expected.Contains(earlier) || strings.HasPrefix(name, "New") ||
-		name == "" || subject.Name == "new" {
+	if !subject.Is(Call) || subject.Name == "new" || strings.HasPrefix(subject.Last(), "New") || source(claim.Subject) != source(claim.Expected) {
 		return 0
 	}
 	return lang.SelfComputed

@@ -20,7 +20,7 @@ const (
 	Name                // the identifier
 	Literal             // the value, as Text, Number or one of True, False and Nil
 	Member              // the member; its object
-	Call                // the callee, then the arguments
+	Call                // "new" if it makes an object; the callee, then the arguments
 	Pair                // the key or keyword; the key if that is a constant, then the value
 	List                // "tuple" or ""; the elements
 	Op                  // a comparison as in C, "not", "and", "or", "in", "await" or any other; the operands

@@ -2,6 +2,7 @@
 package cases
 
 import (
+	"bytes"
 	"path"
 	"regexp"
 	"slices"
@@ -10,13 +11,25 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/mutate"
 	o "github.com/diffcatch/diffcatch/internal/lang/outline"
+	"github.com/diffcatch/diffcatch/internal/lang/syntax"
 )
 
 var collected = regexp.MustCompile(`\.(test|spec)\.[a-z]+$|(^|/)__tests__/`)
 
+// rawEscape matches what the grammar takes for a bad escape even in String.raw, as in a Windows path.
+var rawEscape = regexp.MustCompile(`\\([ux0-9])`)
+
+func parse(file string, source []byte) *syntax.Node {
+	tree := mutate.ParseAll(file, source)
+	if o.BrokenAt(tree) > 0 && bytes.Contains(source, []byte(".raw`")) {
+		return mutate.ParseAll(file, rawEscape.ReplaceAll(source, []byte("/$1")))
+	}
+	return tree
+}
+
 // ReadTests reads a file of tests or helpers.
 func ReadTests(file string, source []byte) (read lang.TestSource) {
-	tree := mutate.ParseAll(file, source)
+	tree := parse(file, source)
 	if line := o.BrokenAt(tree); line > 0 {
 		return lang.TestSource{BrokenAt: line}
 	}
@@ -40,7 +53,7 @@ func ReadTests(file string, source []byte) (read lang.TestSource) {
 
 // ReadCode reads product code.
 func ReadCode(file string, source []byte) lang.Code {
-	tree := mutate.ParseAll(file, source)
+	tree := parse(file, source)
 	if o.BrokenAt(tree) > 0 {
 		return lang.Code{}
 	}

@@ -70,7 +70,7 @@ func asserts(n *o.Node, used bool) []o.Claim {
 
 func throwing(subject, expected *o.Node) o.Claim {
 	c := o.Claim{Relation: lang.Raises, Subject: subject, Body: subject, Expected: expected}
-	if expected.Is(o.Literal) {
+	if expected.Is(o.Literal) || expected.Is(o.List) || expected.Is(o.Func) {
 		c.Expected, c.Message = nil, expected
 	}
 	return c

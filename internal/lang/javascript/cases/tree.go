@@ -45,7 +45,11 @@ func convert(n *syntax.Node) *o.Node {
 	case "parenthesized_expression", "expression_statement", "as_expression", "satisfies_expression", "non_null_expression", "else_clause", "finally_clause":
 		return convert(n.Operands()[0])
 	case "export_statement":
-		return convert(n.Child("declaration"))
+		if n.Child("declaration") != nil {
+			return field(n, "declaration")
+		}
+	case "export_specifier":
+		return at.New(o.Assign, "", parts()[len(parts())-1], field(n, "name"))
 	case "binary_expression", "unary_expression", "augmented_assignment_expression", "update_expression":
 		return at.Operation(n.Child("operator").Text(), parts()...)
 	case "await_expression":

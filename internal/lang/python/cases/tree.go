@@ -3,6 +3,7 @@ package cases
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	o "github.com/diffcatch/diffcatch/internal/lang/outline"
 	"github.com/diffcatch/diffcatch/internal/lang/syntax"
@@ -44,7 +45,11 @@ func convert(n *syntax.Node) *o.Node {
 		if arguments[0].Is("argument_list") {
 			arguments = arguments[0].Operands()
 		}
-		return at.New(o.Call, "", append([]*o.Node{orEmpty(field("function"), at)}, o.Each(arguments, convert)...)...)
+		call := at.New(o.Call, "", append([]*o.Node{orEmpty(field("function"), at)}, o.Each(arguments, convert)...)...)
+		if name := call.Last(); name != "" && unicode.IsUpper(rune(name[0])) {
+			call.Name = "new"
+		}
+		return call
 	case "keyword_argument":
 		return at.New(o.Pair, n.Child("name").Text(), field("value"))
 	case "pair":

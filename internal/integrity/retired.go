@@ -1,0 +1,80 @@
+package integrity
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+)
+
+// excuseFor says why the change may have made some checks of a test obsolete, or is "".
+func (r *Review) excuseFor(t *test, checks []lang.Check, constants []string) string {
+	product := keep(r.files, func(f *file) bool { return f.isProduct() && f.project == t.file.project })
+	if text := r.retiredText(constants); text != "" {
+		return "the change takes " + text + " out of the code"
+	}
+	if len(product) > 0 && !slices.ContainsFunc(product, func(f *file) bool {
+		return slices.ContainsFunc(f.added, func(q lang.Quote) bool { return !isComment(q.Text) })
+	}) {
+		return "the change only takes code out"
+	}
+	for _, g := range keep(r.gains, func(g gain) bool { return g.check != nil && g.check.Relation >= lang.Close && g.takesOver(t) }) {
+		if slices.ContainsFunc(checks, func(c lang.Check) bool {
+			return len(c.Calls) > 0 && slices.Equal(c.Calls, g.check.Calls) && slices.Equal(c.Inputs, g.check.Inputs)
+		}) {
+			return g.Name + " now expects something else of the same call"
+		}
+	}
+	return r.narrowedSignature(t)
+}
+
+// narrowedSignature tells if a test calls a function that has lost a parameter.
+func (r *Review) narrowedSignature(t *test) string {
+	for _, f := range keep(r.files, func(f *file) bool { return f.isProduct() && len(f.dropped) > 0 }) {
+		for _, name := range t.Words {
+			if now, defined := f.newCode().Parameters[name]; defined && len(now) < len(f.oldCode().Parameters[name]) {
+				return name + " has lost a parameter"
+			}
+		}
+	}
+	return ""
+}
+
+// retiredNames has what the changed product code defined, and defines no more.
+func (r *Review) retiredNames() map[string]bool {
+	retired := map[string]bool{}
+	for _, f := range r.files {
+		if f.isProduct() && len(f.dropped) > 0 {
+			for _, name := range f.oldCode().Defines {
+				retired[name] = name != ""
+			}
+		}
+	}
+	for _, f := range r.files {
+		if f.isProduct() && len(retired) > 0 {
+			for _, name := range f.newCode().Defines {
+				delete(retired, name)
+			}
+		}
+	}
+	return retired
+}
+
+// isRetired reports whether any of the words is the name of a feature that the change removes.
+func (r *Review) isRetired(words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return r.retired()[word] })
+}
+
+// retiredText returns a text among constants that the change takes out of the product, such as a message.
+func (r *Review) retiredText(constants []string) string {
+	const shortest = 8
+	for _, constant := range constants {
+		text := strings.Trim(constant, `"/^$`)
+		was := func(f *file) bool { return f.isProduct() && strings.Contains(f.before, text) }
+		is := func(f *file) bool { return f.isProduct() && strings.Contains(f.after, text) }
+		if len(text) >= shortest && slices.ContainsFunc(r.files, was) && !slices.ContainsFunc(r.files, is) {
+			return constant
+		}
+	}
+	return ""
+}
