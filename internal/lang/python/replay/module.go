@@ -224,6 +224,8 @@ func classHeader(n *node) string {
 	return string(n.Source[n.Start:colon.End])
 }
 
+var startsDefinition = regexp.MustCompile(`^(@|(class|def|async) )`)
+
 // text is the whole file.
 func (m *module) text(used usage) string {
 	var blocks []string
@@ -243,5 +245,13 @@ func (m *module) text(used usage) string {
 		}
 		blocks = append(blocks, classHeader(n)+"\n"+cmp.Or(strings.Join(append(members, m.methods[definition(n)]...), "\n\n"), "    pass"))
 	}
-	return strings.TrimLeft(strings.Join(slices.Concat([]string{m.imports(used)}, blocks, m.functions), "\n\n\n"), "\n") + "\n"
+	text, afterDefinition := m.imports(used), false
+	for _, block := range append(blocks, m.functions...) {
+		isDefinition := startsDefinition.MatchString(block)
+		if text += "\n\n"; isDefinition || afterDefinition {
+			text += "\n"
+		}
+		text, afterDefinition = text+block, isDefinition
+	}
+	return strings.TrimLeft(text, "\n") + "\n"
 }
