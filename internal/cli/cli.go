@@ -43,7 +43,7 @@ func (e gateError) Error() string { return string(e) }
 // Run carries out a command line, and returns the exit status. The end of ctx is an interrupt.
 func (a *App) Run(ctx context.Context, args []string) int {
 	root := a.scoreCommand()
-	root.AddCommand(a.showCommand(), a.verifyCommand())
+	root.AddCommand(a.showCommand(), a.verifyCommand(), a.catchCommand(), a.answerCommand())
 	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
 	root.SetVersionTemplate("diffcatch {{.Version}}\n")
 	root.PersistentFlags().StringVar(&a.repo, "repo", "", "the project's root `folder` (default: the project around the current folder)")

@@ -13,11 +13,11 @@ import (
 func (a *App) showCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "show {ID | PATH:LINE}",
-		Short:   "Print a mutant of the last run as a patch, with the tests that reached it",
+		Short:   "Print a mutant of the last run as a patch, or a catch with its test and reasons",
 		Example: "  diffcatch show 3f2a\n  diffcatch show shop.py:12\n  diffcatch show 3f2a | git apply",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return problem.New("See `diffcatch show --help`.", "show takes one mutant id, or one PATH:LINE")
+				return problem.New("See `diffcatch show --help`.", "show takes one id, or one PATH:LINE")
 			}
 			return a.show(cmd.Context(), args[0])
 		},
@@ -27,7 +27,7 @@ func (a *App) showCommand() *cobra.Command {
 					ids = append(ids, cobra.CompletionWithDesc(report.Printable(m.ID), report.Printable(m.Place())))
 				}
 			}
-			return ids, cobra.ShellCompDirectiveNoFileComp
+			return append(ids, a.questionIDs(cmd.Context())...), cobra.ShellCompDirectiveNoFileComp
 		},
 	}
 }
@@ -41,11 +41,20 @@ func (a *App) lastRun(ctx context.Context) (*report.Report, error) {
 }
 
 func (a *App) show(ctx context.Context, query string) error {
+	var found []report.Mutant
 	r, err := a.lastRun(ctx)
-	if err != nil {
-		return err
+	if err == nil {
+		found, err = r.Find(query)
 	}
-	found, err := r.Find(query)
+	// A whole id is a catch's if any has it. Otherwise a mutant comes first.
+	if root, saved, missing := a.lastCatch(ctx); missing == nil {
+		catches, unknown := saved.FindCatches(query)
+		if unknown == nil && (err != nil || catches[0].ID == query) {
+			return a.showCatches(root, catches)
+		} else if r == nil {
+			return unknown
+		}
+	}
 	if err != nil {
 		return err
 	}

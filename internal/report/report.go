@@ -35,7 +35,7 @@ type Report struct {
 	TestChanges
 	ModelUse
 	Suggestions
-	Catches []struct{} `json:"catches"`
+	Catching
 
 	Seconds      float64         `json:"seconds"`
 	HowTested    HowTested       `json:"how_tested"`
@@ -99,7 +99,7 @@ func New(result *score.Result, took time.Duration, stopped string) *Report {
 	r := &Report{
 		SchemaVersion: SchemaVersion, Found: result.Found, Seconds: math.Round(took.Seconds()*100) / 100,
 		Survivors: []Survivor{}, Mutants: []Mutant{}, Unjudged: append([]lang.Gap{}, result.Gaps...),
-		TestChanges: noTestChanges(), Suggestions: noSuggestions(), Catches: []struct{}{},
+		TestChanges: noTestChanges(), Suggestions: noSuggestions(), Catching: noCatches(),
 		Baseline: result.Baseline, ExcusedTests: append([]score.Excused{}, result.Excused...), Sources: map[string][]byte{},
 	}
 	for _, v := range result.Verdicts {

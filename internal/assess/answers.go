@@ -1,0 +1,173 @@
+package assess
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/problem"
+	"github.com/diffcatch/diffcatch/internal/value"
+)
+
+// AnswersFile stands at the root of the repository.
+const AnswersFile = "diffcatch-answers.toml"
+
+const (
+	answersVersion = 1
+	answersHead    = "# Answers to the questions of `diffcatch catch`. Commit this file. Delete an entry to be asked again.\nversion = 1\n"
+)
+
+// Verdict is the author's word on a catch.
+type Verdict string
+
+// The verdicts.
+const (
+	Expected Verdict = "expected"
+	Bug      Verdict = "bug"
+)
+
+// Answer is a verdict on a behaviour, in whichever commit that appears.
+type Answer struct {
+	ID      string  `toml:"id"`
+	Verdict Verdict `toml:"is"`
+	Path    string  `toml:"path"`
+	Subject string  `toml:"subject"`
+	Before  string  `toml:"before"`
+	After   string  `toml:"after"`
+	// Input is the probe, so that a later search need not come upon it again.
+	Input string `toml:"input,omitempty"`
+}
+
+// Probe is nil if the answer has none.
+func (a Answer) Probe() *value.Value {
+	var probe *value.Value
+	if json.Unmarshal([]byte(a.Input), &probe) != nil || !probe.Is(value.Call, value.Method, value.Scene) || probe.Contains(isMalformed) {
+		return nil
+	}
+	return probe
+}
+
+func isMalformed(v *value.Value) bool {
+	return slices.Contains(v.Items, nil) || v.Is(value.Method, value.Used) && len(v.Items) == 0 || v.Is(value.Map) && len(v.Items)%2 != 0
+}
+
+// Answers is the content of the file.
+type Answers struct {
+	Version int      `toml:"version,omitempty"`
+	All     []Answer `toml:"answer"`
+
+	path string
+	text []byte
+}
+
+// LoadAnswers reads the file of the repository at root, if there is one.
+func LoadAnswers(root string) (*Answers, error) {
+	const fix = "Correct the file, or restore it from git."
+	a := &Answers{path: filepath.Join(root, AnswersFile)}
+	info, err := os.Lstat(a.path)
+	if errors.Is(err, os.ErrNotExist) {
+		return a, nil
+	} else if err == nil && !info.Mode().IsRegular() {
+		return nil, problem.New("Move it away.", "%s is not a plain file", AnswersFile)
+	}
+	if a.text, err = os.ReadFile(a.path); err != nil {
+		return nil, err
+	}
+	if err := toml.Unmarshal(change.Clean(a.text), a); err != nil {
+		line := 1
+		if fault, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ = fault.Position()
+		}
+		return nil, problem.New(fix, "%s:%d: %v", AnswersFile, line, err)
+	} else if a.Version > answersVersion {
+		return nil, problem.New("Update diffcatch.", "%s has version %d, and this diffcatch reads version %d", AnswersFile, a.Version, answersVersion)
+	}
+	for _, answer := range a.All {
+		if answer.Verdict != Expected && answer.Verdict != Bug {
+			return nil, problem.New(fix, "%s: the answer %s is %q, and has to be \"expected\" or \"bug\"", AnswersFile, answer.ID, answer.Verdict)
+		}
+	}
+	return a, nil
+}
+
+// For returns the verdict on a catch, or "". A bug is one for as long as the old behaviour is not back.
+func (a *Answers) For(c *Catch) Verdict {
+	for _, answer := range slices.Backward(a.All) {
+		if answer.Subject == c.Subject && answer.Before == c.Before && (answer.Verdict == Bug || answer.After == c.After) {
+			return answer.Verdict
+		}
+	}
+	if at := slices.IndexFunc(a.All, func(answer Answer) bool { return answer.ID == c.ID }); at >= 0 {
+		return a.All[at].Verdict
+	}
+	return ""
+}
+
+// Apply lets the author's verdict outrank the assessors.
+func (a *Answers) Apply(c *Catch) {
+	switch c.Answer = a.For(c); {
+	case c.Answer == Expected:
+		c.DismissedBy = ""
+		c.Dismiss("answered", AnswersFile+" says that it is expected")
+	case c.Answer == Bug && c.Unsteady == "":
+		c.Status, c.DismissedBy = Asked, ""
+	}
+}
+
+// Record adds a verdict to the file, or changes the one that is there. The rest of the file stays as it was typed.
+func (a *Answers) Record(c *Catch, verdict Verdict) error {
+	answer := Answer{c.ID, verdict, c.Path, c.Subject, c.Before, c.After, ""}
+	if c.Probe != nil {
+		answer.Input = c.Probe.String()
+	}
+	entry, err := toml.Marshal(Answers{All: []Answer{answer}})
+	if err != nil {
+		return err
+	}
+	text := change.Clean(a.text)
+	if len(bytes.TrimSpace(text)) == 0 {
+		text = []byte(answersHead)
+	}
+	replaced := func(old Answer) bool {
+		return old.ID == c.ID || old.Subject == c.Subject && old.Before == c.Before && old.After == c.After
+	}
+	text = slices.Concat(bytes.TrimRight(withoutEntries(text, replaced), "\n"), []byte("\n\n"), entry)
+	if err := toml.Unmarshal(text, &Answers{}); err != nil {
+		return problem.New("Write each of its answers as an [[answer]] table.", "%s cannot be added to: %v", AnswersFile, err)
+	} else if bytes.Contains(a.text, []byte("\r\n")) {
+		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
+	}
+	draft := a.path + "." + rand.Text()
+	if err := os.WriteFile(draft, text, 0o644); err != nil {
+		return errors.Join(err, os.Remove(draft))
+	}
+	a.text, a.All = text, append(slices.DeleteFunc(a.All, replaced), answer)
+	return os.Rename(draft, a.path)
+}
+
+// withoutEntries keeps the comments of the entries that it takes out.
+func withoutEntries(text []byte, unwanted func(Answer) bool) []byte {
+	header := []byte("\n[[answer]]")
+	entries := bytes.Split(text, header)
+	kept := slices.Clone(entries[0])
+	for _, entry := range entries[1:] {
+		var answer Answer
+		if toml.Unmarshal(entry, &answer) != nil || !unwanted(answer) {
+			kept = slices.Concat(kept, header, entry)
+			continue
+		}
+		for line := range bytes.Lines(entry) {
+			if bytes.HasPrefix(bytes.TrimSpace(line), []byte("#")) {
+				kept = append(kept, line...)
+			}
+		}
+	}
+	return kept
+}

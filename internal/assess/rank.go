@@ -1,0 +1,108 @@
+package assess
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Bar is the score that a question needs. A plain difference that nothing speaks for or against has 1.
+const Bar = 0.5
+
+const dismisses = "dismisses"
+
+// Weigh scores a catch by the rules, anew.
+func Weigh(c *Catch, change *Change) {
+	c.Score, c.Reasons, c.Status, c.DismissedBy = 1, []Reason{}, Asked, ""
+	for _, s := range signs {
+		evidence, weight := s.evidence(c, change), s.weight
+		if evidence == "" {
+			continue
+		} else if s.stronger != nil && s.stronger(c, change) != "" {
+			evidence, weight = evidence+", and "+s.stronger(c, change), 1.5*weight
+		}
+		c.Score, c.Reasons = c.Score+weight, append(c.Reasons, Reason{s.name, fmt.Sprintf("%+.1f", weight), evidence})
+	}
+	if factor, evidence := ease(c); evidence != "" {
+		c.scale("hard to answer", factor, evidence)
+	}
+	for _, d := range doubts {
+		if evidence := d.evidence(c, change); evidence != "" && d.factor == 0 {
+			c.Dismiss(d.name, evidence)
+		} else if evidence != "" {
+			c.scale(d.name, d.factor, evidence)
+		}
+	}
+}
+
+func (c *Catch) scale(assessor string, factor float64, evidence string) {
+	c.Score, c.Reasons = c.Score*factor, append(c.Reasons, Reason{assessor, fmt.Sprintf("×%.2f", factor), evidence})
+}
+
+// Dismiss keeps the catch from being asked. The first rule to do so is the one that is named.
+func (c *Catch) Dismiss(rule, evidence string) {
+	c.Status, c.DismissedBy, c.Reasons = Dismissed, cmp.Or(c.DismissedBy, rule), append(c.Reasons, Reason{rule, dismisses, evidence})
+}
+
+// Order puts the best first, and returns the worth of each as a further question: a second about the same line says less than the first.
+func Order(catches []*Catch) map[*Catch]float64 {
+	const sameFunction, sameKind, sameLine = 0.75, 0.6, 0.15
+	worth := map[*Catch]float64{}
+	for _, c := range catches {
+		worth[c] = c.Score
+	}
+	for i := range catches {
+		slices.SortStableFunc(catches[i:], func(a, b *Catch) int {
+			return cmp.Or(cmp.Compare(a.Status, b.Status), rankOf(b.Answer == Bug)-rankOf(a.Answer == Bug), cmp.Compare(worth[b], worth[a]), len(a.Question)-len(b.Question))
+		})
+		for _, later := range catches[i+1:] {
+			if c := catches[i]; c.Status == Asked && later.Path == c.Path && later.Function == c.Function {
+				if worth[later] *= sameFunction; later.Line == c.Line && !isAboutError(c) && !isAboutError(later) {
+					worth[later] *= sameLine
+				} else if later.Kind == c.Kind {
+					worth[later] *= sameKind
+				}
+			}
+		}
+	}
+	return worth
+}
+
+func isAboutError(c *Catch) bool { return c.Was.IsError() || c.Now.IsError() }
+
+// Choose leaves at most so many questions open, besides confirmed bugs, and orders the catches.
+func Choose(catches []*Catch, most int) {
+	worth, asked := Order(catches), 0
+	for _, c := range catches {
+		switch {
+		case c.Status != Asked || c.Answer == Bug && c.Verified:
+		case c.Score < Bar:
+			c.Dismiss(c.heaviestDoubt(), fmt.Sprintf("its score is below %g", Bar))
+		case worth[c] < Bar:
+			c.Dismiss("same cause", "a better question is asked about the same function")
+		case asked == most:
+			c.Dismiss(Outranked, "better questions have taken all places")
+		case !c.Verified:
+			c.Dismiss(Outranked, "better questions have taken the time that it needs to be verified")
+		default:
+			asked++
+		}
+		c.Score = math.Round(c.Score*100) / 100
+	}
+	slices.SortStableFunc(catches, func(a, b *Catch) int { return cmp.Compare(a.Status, b.Status) })
+}
+
+// Outranked dismisses a catch that would have been asked if there were room.
+const Outranked = "outranked"
+
+func (c *Catch) heaviestDoubt() string {
+	name, least := "low score", 1.0
+	for _, r := range c.Reasons {
+		var factor float64
+		if _, err := fmt.Sscanf(r.Effect, "×%f", &factor); err == nil && factor < least {
+			name, least = r.Assessor, factor
+		}
+	}
+	return name
+}

@@ -1,0 +1,172 @@
+// Package catch looks for behaviour that the parent of a change has and its child has not.
+package catch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/diffcatch/diffcatch/internal/assess"
+	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/model"
+	"github.com/diffcatch/diffcatch/internal/sandbox"
+	"github.com/diffcatch/diffcatch/internal/score"
+)
+
+// Job is a change, divided among its projects.
+type Job struct {
+	Snapshot change.Snapshot
+	// Revisions has every file that differs. Parts has those that are to be compared.
+	Revisions []change.Revision
+	Parts     []Part
+	// Unread has changed code of which the earlier version is not at hand.
+	Unread    []change.File
+	Selection score.Selection
+	Intent    assess.Intent
+	Answers   *assess.Answers
+}
+
+// Part is the changed files of one project. Its Language is nil if it has none that is known.
+type Part struct {
+	Language lang.Language
+	Project  lang.Project
+	Files    []string
+}
+
+// Options tune a run.
+type Options struct {
+	Workflows []string
+	// Questions is the most that are asked.
+	Questions int
+	Jobs      int
+	Seed      uint64
+	// Policy has a Network, which learns the suite's services before anything generated runs.
+	Policy sandbox.Policy
+	// Budget is the time for the search. It binds a model too if Strict is set.
+	Budget time.Duration
+	Strict bool
+	// Model is nil if the user has named none.
+	Model  *model.Client
+	Judges []*model.Client
+	Stage  func(name string)
+	// Trace, if set, is given a line for each step.
+	Trace func(line string)
+}
+
+// Result is what came of a run.
+type Result struct {
+	// Catches has the best first.
+	Catches   []*assess.Catch
+	Hardening []Hardening
+	Intent    assess.Intent
+	// Compared lists the changed functions that ran on both sides, and Gaps the others, with the reason.
+	Compared []Function
+	Gaps     []lang.Gap
+	// Inputs counts the probes that ran on both sides.
+	Inputs int
+	// Limits says what else the comparison cannot show. Failed is set if a project could not be compared at all.
+	Limits []string
+	Failed bool
+	// ModelProblems says why a model did not do all of its part.
+	ModelProblems []string
+}
+
+// Function is one that the change touches.
+type Function struct {
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+	Symbol string `json:"symbol"`
+}
+
+// run is the state that projects share.
+type run struct {
+	Job
+	Options
+	result  *Result
+	scratch *sandbox.Scratch
+	// parent is the repository before the change, in the environment that it has now.
+	parent change.Snapshot
+	change *assess.Change
+}
+
+// Run compares one project after another, the riskiest first. It returns an error only if the child itself cannot be run.
+func Run(ctx context.Context, job Job, options Options) (_ *Result, err error) {
+	ends := time.Now().Add(options.Budget)
+	r := &run{Job: job, Options: options, result: &Result{}, change: &assess.Change{Intent: job.Intent}}
+	if r.scratch, err = sandbox.Open(job.Snapshot, options.Policy); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, r.scratch.Close()) }()
+	if r.parent, err = r.scratch.Edited(r.undoing(func(string) bool { return true })); err != nil {
+		return nil, err
+	}
+	r.noteSurroundings()
+	r.Stage("Reading the change")
+	projects, err := r.prepare(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for i, p := range projects {
+		// Half of the time is shared out evenly, and half by risk. What one leaves goes to the next.
+		risk := 0.0
+		for _, later := range projects[i:] {
+			risk += later.risk()
+		}
+		p.started = time.Now()
+		p.budget = time.Duration(float64(time.Until(ends)) * (1/float64(len(projects)-i) + p.risk()/risk) / 2)
+		if err := p.compare(ctx); err != nil {
+			return nil, err
+		}
+		r.result.Catches = append(r.result.Catches, p.catches...)
+	}
+	assess.Choose(r.result.Catches, r.Questions)
+	r.result.Intent = r.change.Intent
+	return r.result, ctx.Err()
+}
+
+// undoing returns the edits that take some of the changed files back.
+func (r *run) undoing(wanted func(path string) bool) change.Edits {
+	edits := change.Edits{}
+	for _, revision := range r.Revisions {
+		if wanted(revision.Path) {
+			edits[revision.Path] = revision.Before
+		}
+	}
+	return edits
+}
+
+func (r *run) revision(path string) change.Revision {
+	if at := slices.IndexFunc(r.Revisions, func(revision change.Revision) bool { return revision.Path == path }); at >= 0 {
+		return r.Revisions[at]
+	}
+	return change.Revision{Path: path}
+}
+
+func (r *run) prepare(ctx context.Context) (projects []*project, _ error) {
+	for _, part := range r.Parts {
+		p := &project{run: r, Part: part}
+		if comparable, err := p.read(ctx); err != nil {
+			return nil, err
+		} else if comparable {
+			projects = append(projects, p)
+		}
+	}
+	slices.SortStableFunc(projects, func(a, b *project) int { return cmp.Compare(b.risk(), a.risk()) })
+	return projects, nil
+}
+
+func (r *run) limit(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(r.result.Limits, text) {
+		r.result.Limits = append(r.result.Limits, text)
+	}
+}
+
+func (r *run) tracef(format string, args ...any) {
+	if r.Trace != nil {
+		r.Trace(fmt.Sprintf(format, args...))
+	}
+}

@@ -1,0 +1,131 @@
+package catch
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/value"
+	"github.com/diffcatch/diffcatch/internal/witness/probe"
+)
+
+// What could not be compared is said, so that silence is never taken for more than it is.
+
+var (
+	lockFile = regexp.MustCompile(`^((requirements|constraints).*\.(txt|in)|.*\.lock|package-lock\.json|pnpm-lock\.yaml)$`)
+	manifest = regexp.MustCompile(`^(pyproject\.toml|setup\.(py|cfg)|Pipfile|package\.json)$`)
+	// requirement matches a package with a range of versions, and not the project's own version.
+	requirement = regexp.MustCompile(`\w\s*(==|>=|<=|~=|!=|<|>)\s*\d|["']\s*[:=]\s*["'][~^]\d|^\s*[\w-]+\s*=\s*["'][~^*]|^\s*"[@\w/.-]+":\s*"\d`)
+)
+
+func (r *run) noteSurroundings() {
+	for _, file := range r.Unread {
+		r.result.Gaps = append(r.result.Gaps, lang.Gap{Path: file.Path, Line: file.Lines.First(), Reason: "in a submodule, or too large to compare"})
+	}
+	for _, revision := range r.Revisions {
+		name := path.Base(revision.Path)
+		if !lockFile.MatchString(name) && !manifest.MatchString(name) && name != "go.mod" || revision.Before == nil {
+			continue
+		}
+		removed, added := revision.Edited()
+		switch {
+		case name == "go.mod":
+			r.limit("%s has changed. Each side was built with its own, and only the changed functions were compared.", revision.Path)
+		case lockFile.MatchString(name) || slices.ContainsFunc(slices.Concat(removed, added), func(l change.Line) bool {
+			return requirement.MatchString(l.Text) && !strings.Contains(l.Text, `"version"`)
+		}):
+			r.limit("%s changes a dependency. Both sides run with the packages that are installed now, so the effect of that was not compared.", revision.Path)
+		}
+	}
+}
+
+func (p *project) gap(f *function, reason string) {
+	line := f.first
+	if len(f.edited) > 0 {
+		line = f.edited[0].Number
+	}
+	p.result.Gaps = append(p.result.Gaps, lang.Gap{Path: f.path, Line: line, Reason: strings.TrimPrefix(f.symbol+": "+reason, ": ")})
+}
+
+func (p *project) giveUp(reason string, cause error) {
+	for _, f := range p.child.focus {
+		p.gap(f, reason)
+	}
+	p.result.Failed = true
+	p.limit("Nothing was compared in %s, because %s: %s", p.folder(), reason, explain(cause))
+}
+
+// account says of each edited function whether it was compared. Its marks fire only in its own side's copy of the
+// file, so one that is reached on both sides is proof that each has loaded its own code.
+func (p *project) account(reached func(*side, *function) bool) {
+	for _, f := range p.child.focus {
+		switch {
+		case len(f.edited) == 0 && f.cause == nil && (f.twin == nil || len(f.twin.edited) == 0):
+		case p.misfits[f.name()] != "" && f.twin != nil:
+			p.gap(f, "its signature has changed, so only calls that fit both sides were compared")
+		case reached(p.child, f) && (f.twin == nil || reached(p.parent, f.twin)):
+			p.result.Compared = append(p.result.Compared, Function{f.path, f.first, f.symbol})
+		case f.twin == nil:
+			p.gap(f, "new code, with nothing before it to compare")
+		case len(f.edited)+len(f.twin.edited) > 0 || !slices.ContainsFunc(p.child.focus, func(g *function) bool { return len(g.edited) > 0 }):
+			p.gap(f, "no input reached it on both sides")
+		}
+	}
+	for _, f := range p.parent.focus {
+		if f.twin == nil && len(f.edited) > 0 && !reached(p.parent, f) {
+			p.gap(f, "removed, and no caller was seen to need it")
+		}
+	}
+}
+
+// misfitsOf says, by their short names, which callables cannot take all the calls that they took.
+func misfitsOf(parent, child *value.Catalog) map[string]string {
+	misfits := map[string]string{}
+	for _, old := range parent.Callables {
+		at := slices.IndexFunc(child.Callables, func(c value.Callable) bool { return c.Name == old.Name && c.Receiver == old.Receiver })
+		if at >= 0 && !fits(old.Params, child.Callables[at].Params, parent.Typed) {
+			name := probe.Callee(&value.Value{Text: old.Name})
+			misfits[name] = fmt.Sprintf("%s took (%s), and now takes (%s)", name, listed(old.Params), listed(child.Callables[at].Params))
+		}
+	}
+	return misfits
+}
+
+func fits(before, after []value.Param, typed bool) bool {
+	for i, p := range after {
+		moved := slices.IndexFunc(before, func(old value.Param) bool { return old.Name == p.Name })
+		switch {
+		case i >= len(before) && moved < 0 && !p.Optional && !p.Rest,
+			moved >= 0 && moved != i && p.Name != "" && p.Name != "_" && !before[moved].OnlyByName,
+			typed && i < len(before) && before[i].Type != p.Type:
+			return false
+		}
+	}
+	return len(after) >= len(before) || slices.ContainsFunc(after, func(p value.Param) bool { return p.Rest })
+}
+
+func listed(params []value.Param) string {
+	var names []string
+	for _, p := range params {
+		names = append(names, cmp.Or(p.Name, p.Type))
+	}
+	return strings.Join(names, ", ")
+}
+
+var blames = regexp.MustCompile(`(Error|Exception)\b|\.go:\d+|panic:`)
+
+// lastWords picks from a program's output the line that says most.
+func lastWords(output string) string {
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	for _, line := range slices.Backward(lines) {
+		if blames.MatchString(line) {
+			return lang.Headline(strings.TrimPrefix(line, "E "))
+		}
+	}
+	return lang.Headline(output)
+}

@@ -1,0 +1,289 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/value"
+)
+
+// The versions in a Comparison's hands.
+const (
+	Parent = iota
+	Child
+)
+
+// Sides is what a Comparison works with.
+type Sides struct {
+	Catalogs [2]*value.Catalog
+	// Hands has two or more. The last only runs probes again, to see what varies.
+	Hands []Hand
+	// Changed has the ids of each version's mutants on changed lines, towards which the search is steered.
+	Changed [2][]string
+	// Serial keeps the versions from running at once.
+	Serial bool
+	Seed   uint64
+	Trace  func(format string, args ...any)
+}
+
+// Comparison looks for all the ways in which two versions differ. Every probe runs on both, and both guide the search.
+type Comparison struct {
+	Sides
+	corpus
+	tally
+	noise
+	wanted map[string]bool
+	// seeds has each seed's entry, and whether only the child's tests have it.
+	seeds map[*entry]seedOf
+	// usual has the habits of the seeds, by place.
+	usual map[string][]string
+	// Probes counts those that ran on both versions.
+	Probes int
+}
+
+type seedOf struct{ parent, child bool }
+
+// childMark sets the ids of the child's mutants apart, since unchanged lines have the same on both sides.
+const childMark = "+"
+
+// Compare runs nothing yet.
+func Compare(sides Sides) *Comparison {
+	c := &Comparison{Sides: sides, tally: newTally(), noise: noise{}, wanted: map[string]bool{}, seeds: map[*entry]seedOf{}}
+	c.corpus = corpus{maker: newMaker(merge(sides.Catalogs[Parent], sides.Catalogs[Child]), sides.Seed), best: map[uint64]*entry{}, made: map[uint64]bool{}}
+	if c.Exclusive {
+		c.Serial = true
+	}
+	for version, mark := range []string{"", childMark} {
+		for _, id := range sides.Changed[version] {
+			c.wanted[mark+id] = true
+		}
+	}
+	return c
+}
+
+// merge keeps the parent's word on what both know, since a probe has to work there. A scene has to be on both sides.
+func merge(parent, child *value.Catalog) *value.Catalog {
+	all := &value.Catalog{
+		Callables: slices.Clone(parent.Callables), Shapes: map[string]value.Shape{}, Typed: parent.Typed, Exclusive: parent.Exclusive || child.Exclusive,
+	}
+	maps.Copy(all.Shapes, child.Shapes)
+	maps.Copy(all.Shapes, parent.Shapes)
+	for _, c := range child.Callables {
+		if at := slices.IndexFunc(all.Callables, func(other value.Callable) bool { return other.Name == c.Name && other.Receiver == c.Receiver }); at >= 0 {
+			all.Callables[at].Near = all.Callables[at].Near || c.Near
+		} else if !all.Typed {
+			// The parent may have it too, by inheritance or far from its changed code.
+			all.Callables = append(all.Callables, c)
+		}
+	}
+	// A private function that only one side has is nobody's concern.
+	lone := map[string]bool{}
+	all.Callables = slices.DeleteFunc(all.Callables, func(c value.Callable) bool {
+		same := func(other value.Callable) bool { return other.Name == c.Name }
+		lone[c.Name] = c.Private && !(slices.ContainsFunc(parent.Callables, same) && slices.ContainsFunc(child.Callables, same))
+		return lone[c.Name]
+	})
+	inParent, inChild := textsOf(parent.Seeds), textsOf(child.Seeds)
+	all.Seeds = slices.DeleteFunc(slices.Concat(parent.Seeds, child.Seeds), func(seed *value.Value) bool {
+		return seed.Contains(func(v *value.Value) bool { return v.Is(value.Call, value.Method) && lone[v.Text] }) ||
+			seed.Is(value.Scene) && !(inParent[seed.String()] && inChild[seed.String()])
+	})
+	// What only one side has marks a boundary that has moved.
+	inParent, inChild = textsOf(parent.Literals), textsOf(child.Literals)
+	var shared []*value.Value
+	for i, literal := range slices.Concat(parent.Literals, child.Literals) {
+		if text := literal.String(); !inParent[text] || !inChild[text] {
+			all.Literals = append(all.Literals, literal)
+		} else if i < len(parent.Literals) {
+			shared = append(shared, literal)
+		}
+	}
+	all.Literals = append(all.Literals, shared...)
+	return all
+}
+
+func textsOf(values []*value.Value) map[string]bool {
+	texts := map[string]bool{}
+	for _, v := range values {
+		texts[v.String()] = true
+	}
+	return texts
+}
+
+// Replay takes the seeds of both sides through both versions.
+func (c *Comparison) Replay(ctx context.Context, source string, deadline time.Time) error {
+	inParent, inChild := textsOf(c.Catalogs[Parent].Seeds), textsOf(c.Catalogs[Child].Seeds)
+	var batch []*entry
+	for _, seed := range c.Seeds {
+		if e := c.admit(seed, seed, false); e != nil {
+			batch, c.seeds[e] = append(batch, e), seedOf{inParent[seed.String()], inChild[seed.String()]}
+		}
+	}
+	// The child's own come first, since they say what is meant, and scenes last, since they are slow.
+	slices.SortStableFunc(batch, func(a, b *entry) int {
+		return cmp.Or(rank(a.isScene())-rank(b.isScene()), rank(c.seeds[a].parent)-rank(c.seeds[b].parent))
+	})
+	if _, err := c.round(ctx, batch, source, deadline); err != nil {
+		return err
+	}
+	// Loading the code may have taken the time of the first.
+	const fewest = 20
+	if c.Probes < fewest {
+		batch = slices.DeleteFunc(batch, func(e *entry) bool { return len(e.Seen) > 0 })
+		_, err := c.round(ctx, batch[:min(len(batch), fewest)], source, time.Time{})
+		return err
+	}
+	return nil
+}
+
+func rank(later bool) int {
+	if later {
+		return 1
+	}
+	return 0
+}
+
+// Try takes probes from elsewhere through both versions. Their differences are credited to source.
+func (c *Comparison) Try(ctx context.Context, probes []*value.Value, source string, deadline time.Time) error {
+	var batch []*entry
+	for _, probe := range probes {
+		at := slices.IndexFunc(c.Seeds, func(seed *value.Value) bool { return seed.Text == probe.Text && len(seed.Items) == len(probe.Items) })
+		if !probe.Is(value.Scene) {
+			batch = append(batch, c.newEntry(probe, probe, false))
+		} else if at >= 0 {
+			batch = append(batch, c.newEntry(probe, c.Seeds[at], false))
+		}
+	}
+	for _, e := range batch {
+		c.tried[e.probe] = true
+	}
+	_, err := c.round(ctx, batch, source, deadline)
+	return err
+}
+
+// Explore varies probes until the deadline, or until it has been idle for as long as it was fruitful. It reports whether it ran dry.
+func (c *Comparison) Explore(ctx context.Context, source string, deadline time.Time) (exhausted bool, _ error) {
+	const leastRounds, leastPatience, leastTime = 3, 5, 2 * time.Second
+	for round, fruitful := 1, 0; round-fruitful <= max(leastPatience, fruitful); round++ {
+		started := time.Now()
+		if round > leastRounds && started.After(deadline) {
+			return false, nil
+		}
+		batch := slices.Concat(c.invent(inventedInRound), c.breed(false, c.wanted, callsInRound, callsFromOne))
+		// Scenes cost far more, so they get every round only where calls do not reach the change.
+		if round%3 == 2 || !c.callsReach {
+			batch = append(batch, c.breed(true, c.wanted, scenesInRound, scenesFromOne)...)
+		}
+		news, err := c.round(ctx, batch, source, started.Add(max(time.Until(deadline)/2, leastTime)))
+		if err != nil {
+			return false, err
+		} else if news > 0 {
+			fruitful = round
+		}
+		if c.Trace != nil {
+			c.Trace("round %d: %d probes in %v, %d new; %d sorts of difference", round, len(batch), time.Since(started).Round(time.Millisecond), news, len(c.sorts))
+		}
+	}
+	return true, nil
+}
+
+// round returns how many probes of a batch did something new.
+func (c *Comparison) round(ctx context.Context, batch []*entry, source string, deadline time.Time) (news int, _ error) {
+	found, err := c.run(ctx, batch, deadline)
+	if err != nil {
+		return 0, err
+	}
+	for _, e := range batch {
+		if c.consider(e) {
+			news++
+		}
+	}
+	var doubtful []*divergence
+	for _, d := range found {
+		if c.count(d); c.isWorthConfirming(d) {
+			doubtful = append(doubtful, d)
+		}
+	}
+	confirmed, err := c.confirm(ctx, c.fewOfEach(doubtful), callLimit)
+	for _, d := range confirmed {
+		if c.keep(d, source) {
+			if news++; !slices.Contains(c.entries, d.entry) {
+				c.entries = append(c.entries, d.entry)
+			}
+		}
+	}
+	return news, err
+}
+
+// run fills in the entries of a batch, and returns the differences as they look after one run.
+func (c *Comparison) run(ctx context.Context, batch []*entry, deadline time.Time) (found []*divergence, _ error) {
+	results, err := c.onBoth(ctx, c.Hands[:len(c.Hands)-1], lang.Replay{Probes: probesOf(batch), Guided: true, Limit: callLimit, Deadline: deadline})
+	if err != nil {
+		return nil, err
+	}
+	for i, e := range batch {
+		before, after := results[Parent][i], results[Child][i]
+		if len(before.Seen) == 0 || len(after.Seen) == 0 && !after.Lost {
+			continue
+		}
+		c.Probes++
+		e.Replayed = joined(before, after)
+		c.visit(e, c.wanted)
+		found = append(found, c.diverge(e, c.quiet(before.Seen), c.quiet(after.Seen))...)
+	}
+	return found, nil
+}
+
+// joined is what was seen of the parent, with the trails of both versions.
+func joined(parent, child lang.Replayed) lang.Replayed {
+	for _, point := range child.Path {
+		parent.Path = append(parent.Path, ^point)
+	}
+	for _, compared := range child.Compared {
+		compared.Place = ^compared.Place
+		parent.Compared = append(parent.Compared, compared)
+	}
+	for _, id := range child.Reach.Executed {
+		parent.Reach.Executed = append(parent.Reach.Executed, childMark+id)
+	}
+	for _, id := range child.Reach.Infected {
+		parent.Reach.Infected = append(parent.Reach.Infected, childMark+id)
+	}
+	return parent
+}
+
+// onBoth shares probes out among hands, and runs each share on both versions.
+func (c *Comparison) onBoth(ctx context.Context, hands []Hand, r lang.Replay) (results [2][]lang.Replayed, _ error) {
+	group, ctx := errgroup.WithContext(ctx)
+	allowed := time.Until(r.Deadline)
+	if c.Serial {
+		group.SetLimit(1)
+		hands, allowed = hands[:1], allowed/2
+	}
+	for version := range results {
+		results[version] = make([]lang.Replayed, len(r.Probes))
+		for first, hand := range hands[:min(len(hands), len(r.Probes))] {
+			group.Go(func() error {
+				share := r
+				if share.Probes = nil; !r.Deadline.IsZero() {
+					share.Deadline = time.Now().Add(allowed)
+				}
+				for i := first; i < len(r.Probes); i += len(hands) {
+					share.Probes = append(share.Probes, r.Probes[i])
+				}
+				ran, err := hand[version].Replay(ctx, share)
+				for i := range ran {
+					results[version][first+i*len(hands)] = ran[i]
+				}
+				return err
+			})
+		}
+	}
+	return results, group.Wait()
+}
