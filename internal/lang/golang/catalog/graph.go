@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -87,16 +86,7 @@ func NewGraph(p *typed.Package, targets lang.Targets, imported []*Graph) *Graph 
 			}
 		}
 	}
-	for grew := true; grew; {
-		grew = false
-		for _, d := range g.Declarations {
-			for key := range d.uses {
-				if other := g.byKey[key]; !d.changes && other != nil && other.changes && strings.Contains(key, " ") {
-					d.changes, grew = true, true
-				}
-			}
-		}
-	}
+	g.spreadChanges()
 	slices.SortStableFunc(g.Declarations, func(a, b *Declaration) int { return cmp.Compare(a.Distance, b.Distance) })
 	return g
 }
@@ -141,16 +131,9 @@ func (g *Graph) declare(f *typed.File, declaration ast.Decl, targets lang.Target
 	}
 }
 
-// Looks matches the names of methods that by custom change nothing that lasts.
-var Looks = regexp.MustCompile(`^(String|Error|Len|Name|Type|Bytes|Load|Lookup|Value|Unwrap|Header|R?Lock|R?Unlock|Equal|Before|After|Format|Unix|Sub|UTC|Compare|` +
-	`Result|Cookies|Query|(Get|Is|Has|Contains|Match|Find)([A-Z]\w*)?)$`)
-
 func (g *Graph) read(d *Declaration) {
 	for n := range ast.Preorder(d.Node) {
-		for _, assigned := range typed.Assigned(n) {
-			_, whole := assigned.(*ast.Ident)
-			d.changes = d.changes || g.isShared(assigned) && (!whole || typed.IsGlobal(g.Root(assigned)))
-		}
+		g.noteChange(d, n)
 		switch n := n.(type) {
 		case *ast.Ident:
 			o := g.Uses[n]
@@ -159,12 +142,8 @@ func (g *Graph) read(d *Declaration) {
 			} else if _, isFunction := o.(*types.Func); isFunction || typed.IsGlobal(o) {
 				d.uses[keyOf(o)] = true
 			}
-		case *ast.GoStmt, *ast.SendStmt, *ast.SelectStmt:
-			d.changes = true
-		case *ast.UnaryExpr:
-			d.changes = d.changes || n.Op == token.ARROW
 		case *ast.CallExpr:
-			d.changes, d.Harmful = d.changes || g.changesShared(n), d.Harmful || !d.File.Test && g.mayDoHarm(n)
+			d.Harmful = d.Harmful || !d.File.Test && g.mayDoHarm(n)
 		}
 	}
 }
@@ -176,26 +155,6 @@ func (g *Graph) mayDoHarm(call *ast.CallExpr) bool {
 		slices.ContainsFunc(call.Args, func(e ast.Expr) bool { return g.Types[e].Value == nil && !types.IsInterface(g.TypeOf(e)) }))
 }
 
-// isShared reports whether an expression starts from a receiver, a parameter or a package's variable.
-func (g *Graph) isShared(e ast.Expr) bool {
-	root := g.Root(e)
-	return root != nil && (root.Kind() == types.RecvVar || root.Kind() == types.ParamVar || typed.IsGlobal(root))
-}
-
-func (g *Graph) changesShared(call *ast.CallExpr) bool {
-	callee := g.Callee(call)
-	if selector, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && g.Selections[selector] != nil {
-		isOwn := callee != nil && callee.Pkg() == g.Own && keyOf(callee)[0] != ' '
-		return !isOwn && g.isShared(selector.X) && !Looks.MatchString(selector.Sel.Name)
-	}
-	name := types.ExprString(call.Fun)
-	return (slices.Contains([]string{"delete", "clear", "close", "copy"}, name) || strings.HasPrefix(name, "sort.") || strings.HasPrefix(name, "slices.Sort") ||
-		strings.HasPrefix(name, "atomic.Add")) && len(call.Args) > 0 && g.isShared(call.Args[0])
-}
-
-// Changes reports whether a function of this package assigns to anything but its own variables.
-func (g *Graph) Changes(f *types.Func) bool { return g.Of(f) != nil && g.Of(f).changes }
-
 // ReachesOut matches the functions whose arguments say which files, programs or hosts to use, or are only for a test's report.
 func (g *Graph) ReachesOut(f *types.Func) bool {
 	if f.Pkg() == nil || !g.IsStandard(f.Pkg()) || f.Name() == "Setenv" {
@@ -203,12 +162,4 @@ func (g *Graph) ReachesOut(f *types.Func) bool {
 	}
 	return slices.Contains(strings.Fields("os os/exec io/ioutil path/filepath net syscall database/sql testing"), f.Pkg().Path()) ||
 		f.Pkg().Path() == "time" && f.Name() == "Sleep" || f.Pkg().Path() == "net/http" && slices.Contains(strings.Fields("Get Head Post PostForm ListenAndServe"), f.Name())
-}
-
-// OnlyLooks reports whether a call of a method leaves all as it was, as far as the source or its name tells.
-func (g *Graph) OnlyLooks(method *types.Func) bool {
-	if d := g.Of(method); d != nil && !d.changes && !d.Harmful && method.Signature().Recv() != nil {
-		return true
-	}
-	return Looks.MatchString(method.Name())
 }

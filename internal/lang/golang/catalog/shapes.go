@@ -127,7 +127,7 @@ func (c *Catalog) fields(t types.Type, depth int) (fields []value.Param) {
 		named := typed.NamedIn(field.Type())
 		locks := named != nil && named.Obj().Pkg() != nil && slices.Contains([]string{"sync", "sync/atomic"}, named.Obj().Pkg().Path())
 		if depth < deepestFields && field.Name() != "_" && !locks && (field.Exported() || field.Pkg() == c.Own && c.TestsInside()) {
-			fields = append(fields, value.Param{Name: field.Name(), Type: c.want(field.Type(), depth+1), Optional: true})
+			fields = append(fields, value.Param{Name: field.Name(), Type: c.want(field.Type(), depth+1), Optional: true, Private: !field.Exported()})
 		}
 	}
 	return fields

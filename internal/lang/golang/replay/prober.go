@@ -36,6 +36,7 @@ type Prober struct {
 	slots       probe.Table
 	firstBranch int
 	places      []place
+	trials      []trial
 	// spelling guards the hosts' types.
 	spelling sync.Mutex
 }

@@ -14,6 +14,11 @@ import (
 )
 
 func (r *replayer) Record(ctx context.Context, limit time.Duration) (*value.Catalog, error) {
+	if limit == 0 {
+		// The replayer that records starts with the first host.
+		_, err := r.shared(ctx, r.hosts[len(r.hosts)-1])
+		return &value.Catalog{}, err
+	}
 	all := &value.Catalog{Shapes: map[string]value.Shape{}, Typed: true}
 	var scenes []*value.Value
 	var fault error

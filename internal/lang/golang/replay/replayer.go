@@ -105,7 +105,7 @@ func (r *replayer) follow(ctx context.Context, p *process, h *host, b *binary, r
 	if err != nil {
 		return nil
 	}
-	atStart := r.slots.Reach(ready.Marks)
+	atStart := r.reach(ready.Marks)
 	for _, t := range r.targets {
 		for _, m := range t.Mutants {
 			if h.links(t.Path) && (slices.Contains(r.atStart, m.ID) || slices.Contains(b.unswitched, t.Path)) {
@@ -123,7 +123,7 @@ func (r *replayer) follow(ctx context.Context, p *process, h *host, b *binary, r
 			h.noteTime(probe.Text, a.Took)
 		}
 		if replay.Guided {
-			result.Reach, result.Compared = r.slots.Reach(a.Marks), r.compared(a.Operands)
+			result.Reach, result.Compared = r.reach(a.Marks), r.compared(a.Operands)
 			result.Reach.Add(atStart)
 			result.Path = slices.DeleteFunc(a.Marks, func(slot int) bool { return slot < r.firstBranch })
 		}

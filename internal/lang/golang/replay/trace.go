@@ -104,6 +104,8 @@ func (t *tracer) visit(n ast.Node, above []ast.Node) bool {
 		t.branch(n.Colon)
 	case *ast.CommClause:
 		t.branch(n.Colon)
+	case *ast.ParenExpr:
+		t.tryMutants(n)
 	case *ast.BinaryExpr:
 		// A probe for infection repeats the comparison that it is about.
 		if last, ok := n.Y.(*ast.BinaryExpr); catalog.IsSwitch(n) || ok && catalog.IsSwitch(last) {

@@ -9,6 +9,8 @@ var diffcatchActive uint32 = diffcatchShim.Active //nolint:revive,staticcheck //
 
 func diffcatchHit(slot uint64) int { return diffcatchShim.Hit(slot) }
 
+func diffcatchTry(slot uint64, differs func() bool) int { return diffcatchShim.Try(slot, differs) }
+
 func diffcatchOperand[T any](side int, operand T) T { return diffcatchShim.Operand(side, operand) }
 
 func diffcatchEntered(name string, parameters ...any) { diffcatchShim.Entered(name, parameters...) }
@@ -29,5 +31,5 @@ func diffcatchExit(exit func(int)) func(int) { return diffcatchShim.Exit(exit) }
 
 var _ = []any{
 	diffcatchActive, diffcatchHit, diffcatchOperand[int], diffcatchEntered, diffcatchEnteredMethod, diffcatchFunction[int], diffcatchOn[int],
-	diffcatchMethod[int], diffcatchExit,
+	diffcatchMethod[int], diffcatchExit, diffcatchTry,
 }

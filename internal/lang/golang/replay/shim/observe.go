@@ -34,6 +34,8 @@ var (
 // That of an unexported field ends in "!".
 type observer struct {
 	nodes int
+	// prying is set inside an unexported field.
+	prying bool
 	// open has the pointers that are being followed.
 	open map[identity]bool
 }
@@ -175,7 +177,12 @@ func (o *observer) structure(n *node, v reflect.Value, depth int) {
 	if n.Items = append(n.Items, views...); len(views) > 0 || token.IsExported(t.Name()) {
 		n.Kind = "object"
 	}
-	if fields(false); len(n.Items) != t.NumField() {
+	if !o.prying || n.Kind == "record" {
+		defer func(was bool) { o.prying = was }(o.prying)
+		o.prying = true
+		fields(false)
+	}
+	if len(n.Items) != t.NumField() {
 		n.Kind = "object"
 	}
 	for _, item := range n.Items {

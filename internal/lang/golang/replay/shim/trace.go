@@ -21,6 +21,21 @@ func Hit(slot uint64) int {
 	return 1
 }
 
+// Try marks a slot, and the next one too if a mutated condition differs from the original, or panics. It returns 1.
+func Try(slot uint64, differs func() bool) (one int) {
+	if order.Guided && !marks[slot+1].Load() {
+		same := false
+		defer func() {
+			if _ = recover(); !same {
+				Hit(slot + 1)
+			}
+			one = Hit(slot)
+		}()
+		same = !differs()
+	}
+	return 1
+}
+
 func takeMarks() (slots []int) {
 	for slot := range marks {
 		if marks[slot].Load() {
