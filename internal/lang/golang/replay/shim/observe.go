@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"regexp"
 	"runtime"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -88,7 +89,7 @@ func (o *observer) see(v reflect.Value, depth int) *node {
 	}
 	if o.nodes++; declared != v.Type() && !canName(v.Type()) {
 		return &node{Kind: "object", Type: nameOf(declared), Items: o.views(v, declared, depth)}
-	} else if n := scalar(v); n != nil && (n.Kind != "null" || declared == v.Type()) {
+	} else if n := scalar(v); n != nil && (n.Kind != "null" || declared == v.Type()) && !hasPort(n.Text) {
 		return n
 	} else if n != nil || depth > deepest || o.nodes > mostNodes {
 		return opaque
@@ -116,6 +117,11 @@ func (o *observer) see(v reflect.Value, depth int) *node {
 	}
 	return n
 }
+
+var localPort = regexp.MustCompile(`(127\.0\.0\.1|\[::1\]):\d{5}`)
+
+// hasPort matches a text with the address of a test's own server, which is another in each run.
+func hasPort(text string) bool { return strings.Contains(text, ":") && localPort.MatchString(text) }
 
 func canName(t reflect.Type) bool {
 	t = pointee(t)
@@ -161,7 +167,8 @@ func (o *observer) structure(n *node, v reflect.Value, depth int) {
 	n.Kind = "record"
 	fields := func(exported bool) {
 		for i := 0; i < t.NumField(); i++ {
-			if field := t.Field(i); field.IsExported() == exported && isOwn(field) && (exported || order.Inside) && !isMachinery(field.Type) {
+			if field := t.Field(i); field.IsExported() == exported && isOwn(field) && (exported || order.Inside) && !isMachinery(field.Type) &&
+				!slices.Contains(passedOver, nameOf(t)+"."+field.Name) {
 				n.Items = append(n.Items, o.see(fieldOf(v, i), depth+1).named(field.Name))
 			}
 		}
@@ -193,6 +200,9 @@ func (o *observer) structure(n *node, v reflect.Value, depth int) {
 		}
 	}
 }
+
+// passedOver lists fields that only repeat a test's input, or that are deprecated.
+var passedOver = []string{"net/http.Response.Request", "net/http/httptest.ResponseRecorder.HeaderMap"}
 
 // isMachinery matches the structs of Go's own whose content is their own business, or that other goroutines are at work on.
 func isMachinery(t reflect.Type) bool {
@@ -235,7 +245,7 @@ func (o *observer) sequence(n *node, v reflect.Value, depth int) {
 	}
 }
 
-var getterName = regexp.MustCompile(`^(String|Error|Len|Name|(Get|Is|Has)[A-Z]\w*)$`)
+var getterName = regexp.MustCompile(`^(String|Error|Len|Name|Header|(Get|Is|Has)[A-Z]\w*)$`)
 
 func isGetter(t reflect.Type, method string) bool {
 	name, _, _ := strings.Cut(nameOf(pointee(t)), "[")
