@@ -70,7 +70,11 @@ func (m manifest) suites() (suites []node.Suite) {
 			continue
 		}
 		if len(before) > 0 {
+			alone := s
 			s = node.Suite{Command: inShell(append(slices.Clone(before), step)...), Build: build}
+			if alone.Dir = m.folder; alone.Framework != node.Other && !slices.ContainsFunc(before, changesShell.MatchString) {
+				s.Unbuilt = &alone
+			}
 		}
 		if s.Dir = m.folder; !slices.ContainsFunc(suites, func(other node.Suite) bool { return reflect.DeepEqual(other, s) }) {
 			suites = append(suites, s)

@@ -15,6 +15,12 @@ func (c *codebase) Prober(_ context.Context, targets lang.Targets, tests []lang.
 	if err != nil {
 		return nil, err
 	}
+	// Probes call the source, so they need no build.
+	for i, s := range suites {
+		if s.Unbuilt != nil && c.complete(s.Unbuilt) == nil {
+			suites[i] = *s.Unbuilt
+		}
+	}
 	setting := replay.Setting{Project: c.project, Suites: suites, Targets: targets, TestFileFor: c.TestFileFor}
 	for _, t := range tests {
 		setting.Tests = append(setting.Tests, t.File)

@@ -41,6 +41,8 @@ type Suite struct {
 	Node, Args []string
 	// Build is the part of Command, if any, that comes before the tests and may refuse a mutant.
 	Build command.Command
+	// Unbuilt is the suite without its Build, if that leaves a framework that has a shim.
+	Unbuilt *Suite
 	// Files lists the files that look like its tests.
 	Files []string
 }

@@ -130,8 +130,9 @@ func (p *Prober) chooseScenes(recorded []recordedScene) (seeds []*value.Value) {
 				sum += float64(1+4*len(p.tracer.slots[slot].Executed)) / (1 + reachers[slot]*reachers[slot])
 			}
 		}
-		if !files[scene.Of(s.Name)] {
-			sum *= map[bool]float64{true: 0.7}[len(files) < mostSceneFiles]
+		bringsNews := slices.ContainsFunc(s.Marks, func(slot int) bool { return p.tracer.inner[slot] && reachers[slot] == 0 })
+		if !files[scene.Of(s.Name)] && (!bringsNews || len(files) == mostSceneFiles) {
+			return 0
 		}
 		return sum / (20 + s.Milliseconds/10 + float64(s.Call.LastLine-s.Call.Line))
 	}

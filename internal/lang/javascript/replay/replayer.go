@@ -224,10 +224,11 @@ func (r *replayer) callsFile(file string) []byte {
 }
 
 func (r *replayer) ordersFor(request lang.Replay, probes []*value.Value) orders {
-	const sceneSlack, mostLost, mostLostToMutant = 5, 8, 2
+	// A scene that is lost goes on in the background, and spoils those after it.
+	const sceneSlack, mostLost, fewLost = 5, 8, 2
 	o, modules := orders{Hidden: r.index.Hidden, MostLost: mostLost}, map[string]bool{}
-	if request.Mutant != nil {
-		o.MostLost = mostLostToMutant
+	if request.Mutant != nil || probes[0].Is(value.Scene) {
+		o.MostLost = fewLost
 	}
 	if !request.Deadline.IsZero() {
 		o.Time = max(1, time.Until(request.Deadline).Milliseconds())
