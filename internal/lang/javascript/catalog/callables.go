@@ -9,6 +9,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/outline"
+	"github.com/diffcatch/diffcatch/internal/lang/syntax"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -103,6 +104,8 @@ func (c *Catalog) addClass(class place, name string, symbol outline.Symbol, expo
 	}
 }
 
+var isMarkup = syntax.OfKind("jsx_element", "jsx_self_closing_element")
+
 var notForUsers = regexp.MustCompile(`@(private|internal|package|api private)\b`)
 
 func (c *Catalog) addFunction(function place, name, receiver string, private bool) {
@@ -111,6 +114,8 @@ func (c *Catalog) addFunction(function place, name, receiver string, private boo
 		Name: name, Receiver: receiver, Params: c.paramsOf(function), Private: private || notForUsers.MatchString(comment),
 		Near: function.Closest(c.isNear) != nil,
 	}
+	// A component is for a renderer to call.
+	callable.Private = callable.Private || function.Contains(isMarkup)
 	if callable.Result = c.resultOf(function, name, comment); callable.Result == "this" {
 		callable.Result = receiver
 	}

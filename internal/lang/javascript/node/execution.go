@@ -182,9 +182,13 @@ func (x *execution) places(keys []string) []int {
 
 // follow stops what has to be stopped if the run does not finish.
 func (x *execution) follow(ctx context.Context, h *host) (event, error) {
-	for pid := h.PID; ; {
+	for pid, since := h.PID, time.Now(); ; {
 		e, err := isolated.Next(ctx, x.Run, h.events, pid)
-		if err != nil {
+		// While a file loads, a host and its worker take turns to wait for each other. Neither has stalled.
+		if isLoading := x.testing == 0 && len(x.Running()) == 0; errors.Is(err, await.ErrOverdue) && x.Mutant == nil && isLoading &&
+			h.listed.RenewsWorkers && time.Since(since) < loadPatience {
+			continue
+		} else if err != nil {
 			if !errors.Is(err, await.ErrOverdue) || pid == h.PID || !killWorker(ctx, h, pid) {
 				x.stop(h)
 			}

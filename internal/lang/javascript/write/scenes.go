@@ -61,7 +61,7 @@ func (w *Writer) sceneTitle(probe *value.Value, title string) string {
 	now, _ := w.changes(s, probe)
 	if with := strings.Join(now, " and "); len(now) == 0 {
 		return s.Title + ": " + title
-	} else if len(with) <= longest {
+	} else if len(with) <= longest && !strings.Contains(title, " with ") {
 		return title + " with " + with
 	}
 	return title
