@@ -32,8 +32,8 @@ func (s *search) share(ctx context.Context) error {
 	for _, e := range done {
 		for _, l := range leadsOf(e) {
 			w := best[slices.IndexFunc(best, func(w Witness) bool { return w.entry == l.entry })]
-			if at := slices.IndexFunc(l.differences, func(d value.Difference) bool { return d.Holds(w.again) }); at >= 0 && len(l.instead) > 0 {
-				w.Check, w.Instead, w.Cost = l.differences[at].Check, l.instead, l.entry.cost+l.differences[at].Cost
+			if d, found := l.firstSteadyIn(w.again); found && len(l.instead) > 0 {
+				w.Check, w.Instead, w.Cost = d.Check, l.instead, l.entry.cost+d.Cost
 				e.rival.witnesses = append(e.rival.witnesses, w)
 			}
 		}

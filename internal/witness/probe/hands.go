@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/value"
 )
 
 // callLimit bounds a probe. One that takes longer would make a poor test.
@@ -42,6 +43,21 @@ func (s *search) spread(ctx context.Context, r lang.Replay) ([]lang.Replayed, er
 		ran, err := hand[0].Replay(ctx, share)
 		for i := range ran {
 			results[first+i*shares] = ran[i]
+		}
+		return err
+	})
+}
+
+// repeat runs probes on the first version in every hand, and returns what was seen of each probe in each.
+func (s *search) repeat(ctx context.Context, probes []*value.Value) ([][][]*value.Value, error) {
+	seen := make([][][]*value.Value, len(probes))
+	for i := range seen {
+		seen[i] = make([][]*value.Value, len(s.Hands))
+	}
+	return seen, s.each(ctx, min(len(probes), 1)*len(s.Hands), func(ctx context.Context, h int, hand Hand) error {
+		ran, err := hand[0].Replay(ctx, lang.Replay{Probes: probes, Limit: callLimit})
+		for i := range ran {
+			seen[i][h] = ran[i].Seen
 		}
 		return err
 	})

@@ -3,13 +3,8 @@ package probe
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
-	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -123,7 +118,8 @@ func leadsOf(e *errand) (leads []lead) {
 	return leads
 }
 
-// confirm runs the best leads on the first version again, since a difference may be no more than the clock or chance.
+// confirm runs the best leads on the first version again, since a difference may be no more than the clock, chance,
+// or what sets one copy apart from another.
 func (s *search) confirm(ctx context.Context, errands []*errand) error {
 	const mostLeads, mostFromSeed = 8, 3
 	var leads []lead
@@ -140,15 +136,28 @@ func (s *search) confirm(ctx context.Context, errands []*errand) error {
 	}
 	// In another order, they show what each owes to those before it.
 	slices.Reverse(entries)
-	again, err := s.spread(ctx, lang.Replay{Probes: probesOf(entries)})
+	again, err := s.repeat(ctx, probesOf(entries))
 	for _, l := range leads {
-		seen := again[slices.Index(entries, l.entry)].Seen
-		if at := slices.IndexFunc(l.differences, func(d value.Difference) bool { return d.Holds(seen) }); at >= 0 {
-			d := l.differences[at]
-			l.rival.keep(Witness{Probe: l.entry.probe, Check: d.Check, Instead: l.instead, Cost: l.entry.cost + d.Cost, entry: l.entry, again: seen})
+		runs := again[slices.Index(entries, l.entry)]
+		if d, found := l.firstSteadyIn(runs); found {
+			l.rival.keep(Witness{Probe: l.entry.probe, Check: d.Check, Instead: l.instead, Cost: l.entry.cost + d.Cost, entry: l.entry, again: runs})
 		}
 	}
 	return err
+}
+
+// firstSteadyIn returns the cheapest difference whose check holds in other runs of the first version.
+func (l lead) firstSteadyIn(runs [][]*value.Value) (_ value.Difference, found bool) {
+	for _, d := range l.differences {
+		if len(runs) > 0 && !slices.ContainsFunc(runs, func(seen []*value.Value) bool {
+			// A text that varies lacks any other run's random parts.
+			there, _ := d.Find(seen)
+			return !d.Holds(seen) || d.Aspect == value.Lacks && there.Text != d.Want().Text
+		}) {
+			return d, true
+		}
+	}
+	return value.Difference{}, false
 }
 
 // keep holds on to the cheapest witness from each of a few seeds.
@@ -162,24 +171,4 @@ func (r *rival) keep(w Witness) {
 		return seen[w.entry.origin]
 	})
 	r.witnesses = r.witnesses[:min(len(r.witnesses), most)]
-}
-
-var (
-	localTrace = regexp.MustCompile(`0x[0-9a-f]{6,}|diffcatch|pytest-of-|\[Errno 1?3?\]|EACCES|EPERM|: (permission denied|operation not permitted)`)
-	longNumber = regexp.MustCompile(`\d{4,}`)
-)
-
-// isFleeting reports whether a check asks for what is the same in two runs but not on another day or machine: an
-// address, a scratch path, a refusal by the sandbox, this year, or about the present time.
-func isFleeting(c value.Check, probe *value.Value) bool {
-	now := time.Now()
-	fleeting := func(text string) bool {
-		return localTrace.MatchString(text) || slices.ContainsFunc(longNumber.FindAllString(text, -1), func(digits string) bool {
-			const epochDigits, month = 10, 31 * 24 * 3600
-			seconds, _ := strconv.ParseInt(digits[:min(len(digits), epochDigits)], 10, 64)
-			return (strings.HasPrefix(digits, strconv.Itoa(now.Year())) || max(seconds-now.Unix(), now.Unix()-seconds) < month) &&
-				!probe.Contains(func(v *value.Value) bool { return strings.Contains(v.Text, digits) })
-		})
-	}
-	return fleeting(c.Part) || c.Aspect == value.Equals && c.Want().Contains(func(v *value.Value) bool { return fleeting(v.Text) })
 }

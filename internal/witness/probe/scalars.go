@@ -51,7 +51,7 @@ func (m *maker) numbersNear(v *value.Value, shape value.Shape) []*value.Value {
 	const mostLiterals = 8
 	x, _ := v.Number()
 	near := around(v, v, shape)
-	for _, n := range []float64{0, 1, -1, 2, 3, -x, x * 2, x / 2, x * 10, x * 1000, 0.5, x + 0.25, 100} {
+	for _, n := range []float64{0, 1, -1, 2, 3, -x, x * 2, x / 2, x * 10, x * 100, x * 1000, x / 10, 0.5, x + 0.25, 100} {
 		near = append(near, present(number(v, n, shape))...)
 	}
 	for _, literal := range some(m, m.numbers, mostLiterals) {

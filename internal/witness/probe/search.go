@@ -45,8 +45,8 @@ type Witness struct {
 	Cost int
 
 	entry *entry
-	// again is what was seen of the first version in a second run.
-	again []*value.Value
+	// again is what was seen of the first version in later runs.
+	again [][]*value.Value
 }
 
 // The sizes of a round, and the most that one probe's variants take up in it. A scene runs a whole test.

@@ -12,7 +12,7 @@ import (
 // steering lists the moves that may flip the comparisons which a probe ran into, or bring them to a tie. The likeliest
 // come first: those of a value that was compared as it stands.
 func (m *maker) steering(probe *value.Value, compared []lang.Comparison) []move {
-	const mostComparisons, mostGuesses = 16, 40
+	const mostComparisons, mostGuesses, mostDigits = 16, 40, 100
 	var direct, guesses []move
 	slots := m.slots(probe)[1:]
 	add := func(to *[]move, s slot, values ...*value.Value) {
@@ -32,6 +32,10 @@ func (m *maker) steering(probe *value.Value, compared []lang.Comparison) []move 
 					add(&direct, s, around(s.Value, want, shape)...)
 				case isNumber && bothNumbers && holdsNumber:
 					add(&guesses, s, number(s.Value, n+y-x, shape), number(s.Value, n-y+x, shape), number(s.Value, n*y/x, shape))
+					// What was compared may be the number's exponent, or its count of digits.
+					if math.Abs(y-x) <= mostDigits {
+						add(&guesses, s, number(s.Value, n*math.Pow(10, y-x), shape), number(s.Value, n*math.Pow(10, y-x+2), shape))
+					}
 				case isNumber && bothNumbers && len(shape.Fields) == 0:
 					to := &guesses
 					if length := lengthOf(s.Value); float64(length) == x || s.Is(value.Used) {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -111,6 +112,9 @@ func (r replica) upTo(statements []*statement, stop *statement, last []string) (
 	add := func(more ...string) { lines = append(lines, indented(indent, more)) }
 	for _, st := range statements {
 		step := value.Keyed(r.probe.Items, st.key)
+		if len(lines) > 0 && lines[len(lines)-1] != "" && st.followsBlankLine() {
+			lines = append(lines, "")
+		}
 		switch {
 		case st == stop:
 			add(last...)
@@ -132,7 +136,11 @@ func (r replica) upTo(statements []*statement, stop *statement, last []string) (
 			add(rewrite(st.node, r.fill))
 		}
 	}
-	return strings.Join(lines, "\n"), false
+	return strings.TrimRight(strings.Join(lines, "\n"), "\n"), false
+}
+
+func (st *statement) followsBlankLine() bool {
+	return st.role != end && bytes.HasSuffix(st.Source[:st.Start], []byte("\n\n"+st.Indentation()))
 }
 
 // describe names the scene, with what the probe has changed in it.

@@ -221,7 +221,7 @@ func assigned(target *node) (names []string) {
 		return []string{target.Text()}
 	}
 	for _, part := range target.Operands() {
-		if !target.Is("pattern_list", "tuple_pattern") || !part.Is("identifier") {
+		if !target.Is("pattern_list", "tuple_pattern", "tuple") || !part.Is("identifier") {
 			return nil
 		}
 		names = append(names, part.Text())

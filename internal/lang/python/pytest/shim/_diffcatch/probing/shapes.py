@@ -27,6 +27,8 @@ _STOCK = {
     "datetime:timedelta": ["datetime.timedelta(seconds=90)", "datetime.timedelta(days=2)"],
     "decimal:Decimal": ["decimal.Decimal('1.5')", "decimal.Decimal('100')"],
     "pathlib:Path": ["pathlib.Path('folder/file.txt')"],
+    **{name: ["io.StringIO('a')"] for name in ("typing:TextIO", "typing:IO", "io:StringIO", "io:TextIOBase")},
+    **{name: ["io.BytesIO(b'a')"] for name in ("typing:BinaryIO", "io:BytesIO")},
     "uuid:UUID": ["uuid.UUID(int=1)"],
 }
 _CALLBACKS = [{"k": "name", "s": ":" + text} for text in ("lambda x: x", "lambda *args: None", "lambda *args: True")]
@@ -160,7 +162,7 @@ class Shapes:
         if kind in _KINDS:
             return {"kind": _KINDS[kind]}
         if (name := names.type_name(kind)) in _STOCK:
-            module = name.partition(":")[0]
+            module = _STOCK[name][0].partition(".")[0]
             return {"choices": [literals.recipe(eval(text, {module: __import__(module)})) for text in _STOCK[name]]}
         if typing.is_typeddict(kind):
             return {
