@@ -64,6 +64,7 @@ func Serve(t *testing.T) {
 	debug.SetMaxStack(64 << 20)
 	captureOutput()
 	saved := save()
+	wasWritten := watch()
 	send(answer{Marks: takeMarks()})
 	for probes := json.NewDecoder(file); ; {
 		var probe node
@@ -73,10 +74,27 @@ func Serve(t *testing.T) {
 		takeOperands()
 		started := time.Now()
 		seen := replay(t, &probe)
+		if wasWritten() {
+			seen = nil // As a test it would leave files in the user's project.
+		}
 		send(answer{Seen: seen, Marks: takeMarks(), Operands: takeOperands(), Took: time.Since(started)})
 		saved.restore()
 		takeOutput()
 		captureOutput()
+	}
+}
+
+// watch returns a function that reports whether the working folder's entries have changed since its last call.
+func watch() (wasWritten func() bool) {
+	folder, _ := os.Getwd()
+	before, err := os.Stat(folder)
+	return func() bool {
+		now, _ := os.Stat(folder)
+		if err != nil || now != nil && now.ModTime().Equal(before.ModTime()) {
+			return false
+		}
+		_ = os.Chtimes(folder, before.ModTime(), before.ModTime())
+		return true
 	}
 }
 
