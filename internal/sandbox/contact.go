@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"path/filepath"
 )
 
@@ -22,7 +23,8 @@ const (
 	cannotWatch = iota
 	touchedOutside
 	lastRefusal
-	refusalSize = 128
+	lastWritten = lastRefusal + noteSize
+	noteSize    = 256
 )
 
 func (b *Box) contactFile() string { return filepath.Join(b.dir, "contact") }
@@ -54,4 +56,19 @@ func (p *post) note(place int64, content ...byte) {
 	if p.Watch || place != cannotWatch {
 		_, _ = p.contact.WriteAt(content, place)
 	}
+}
+
+func (p *post) noteText(place int64, text string) {
+	p.note(place, append([]byte(text[:min(len(text), noteSize-1)]), 0)...)
+}
+
+// take returns a text of the contact file, and clears it.
+func (b *Box) take(place int64) string {
+	var noted [noteSize]byte
+	_, _ = b.contact.ReadAt(noted[:], place)
+	text, _, _ := bytes.Cut(noted[:], []byte{0})
+	if len(text) > 0 {
+		_, _ = b.contact.WriteAt([]byte{0}, place)
+	}
+	return string(text)
 }

@@ -24,12 +24,14 @@ type gate struct {
 	*post
 	// open holds the services that need no more thought.
 	open map[string]bool
+	// written holds the files that have been told of.
+	written map[string]bool
 	// addresses are those of this machine's interfaces.
 	addresses func() ([]net.Addr, error)
 }
 
 func newGate(p *post) *gate {
-	g := &gate{post: p, open: map[string]bool{}, addresses: sync.OnceValues(net.InterfaceAddrs)}
+	g := &gate{post: p, open: map[string]bool{}, written: map[string]bool{}, addresses: sync.OnceValues(net.InterfaceAddrs)}
 	for _, service := range p.Access.Services {
 		g.open[service] = true
 	}
@@ -47,6 +49,10 @@ func (a *access) rules() []rule {
 }
 
 func (g *gate) decide(c call) unix.Errno {
+	if f, changesFiles := fileCalls[c.number]; changesFiles {
+		g.noteFiles(c, f)
+		return 0
+	}
 	addresses, err := addressesOf(c)
 	if err != nil && g.Access.Guard {
 		return g.refuse("an address that could not be read")
@@ -179,7 +185,7 @@ func (g *gate) learn(service string) unix.Errno {
 
 func (g *gate) refuse(service string) unix.Errno {
 	if g.Access.Guard {
-		g.note(lastRefusal, append([]byte(service[:min(len(service), refusalSize-1)]), 0)...)
+		g.noteText(lastRefusal, service)
 	}
 	return unix.EACCES
 }

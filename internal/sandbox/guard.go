@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -33,6 +32,8 @@ type Network struct {
 
 	mu       sync.Mutex
 	services map[string]bool
+	// written has the files that those runs change, as steadyName gives them.
+	written sync.Map
 }
 
 // Allow adds a service by name: HOST:PORT, or the path of a unix socket.
@@ -77,6 +78,16 @@ func (n *Network) list() []string {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return slices.Sorted(maps.Keys(n.services))
+}
+
+func (n *Network) listWritten() (names []string) {
+	if n != nil {
+		for name := range n.written.Range {
+			names = append(names, name.(string))
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 const nameService = 53
@@ -146,6 +157,7 @@ type access struct {
 	Services   []string
 	Scratch    string
 	ProxyPorts []uint16
+	Files      files
 }
 
 // access returns nil if the network is of no concern.
@@ -171,12 +183,4 @@ func (a *access) ports() (ports []uint16) {
 
 // TakeRefused returns the last service that the guard has kept a command from since the last call, or "".
 // What a test saw after that says nothing of what it sees unguarded.
-func (b *Box) TakeRefused() string {
-	var noted [refusalSize]byte
-	_, _ = b.contact.ReadAt(noted[:], lastRefusal)
-	service, _, _ := bytes.Cut(noted[:], []byte{0})
-	if len(service) > 0 {
-		_, _ = b.contact.WriteAt([]byte{0}, lastRefusal)
-	}
-	return string(service)
-}
+func (b *Box) TakeRefused() string { return b.take(lastRefusal) }

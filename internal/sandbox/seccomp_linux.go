@@ -103,7 +103,7 @@ func (p *post) watch() error {
 	}
 	w := onlooker{own: p.Own}
 	decide := func(c call) (errno unix.Errno) {
-		if g != nil && c.number != unix.SYS_OPENAT {
+		if g != nil {
 			errno = g.decide(c)
 		}
 		if errno == 0 && p.Watch && w.reachesOutside(c) {
@@ -112,7 +112,9 @@ func (p *post) watch() error {
 		return errno
 	}
 	all := rules
-	if p.Watch {
+	if g != nil {
+		all = slices.Concat(rules, fileRules())
+	} else if p.Watch {
 		all = append(slices.Clone(rules), onArgument(unix.SYS_OPENAT, 2, unix.O_WRONLY|unix.O_RDWR))
 	}
 	if intercept(all, unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, decide) == nil {

@@ -35,6 +35,9 @@ func (b *Box) hire(c Command) (*supervisor, error) {
 	t := terms{Unconfined: b.scratch.policy.Unconfined, Memory: b.scratch.policy.Memory, Writable: append(slices.Clone(b.scratch.writable), b.dir)}
 	t.Writable = append(t.Writable, c.Caches...)
 	t.ContactFile, t.Access = b.contactFile(), b.scratch.access()
+	if t.Access != nil {
+		t.Access.Files = b.files(c)
+	}
 	if t.Watch = c.Watch; t.Watch {
 		cache, _ := os.UserCacheDir()
 		t.Own = append([]string{b.scratch.dir, cache}, c.Caches...)
@@ -121,10 +124,15 @@ func (s *supervisor) listen() notice {
 		if err := s.notices.Decode(&n); err != nil {
 			s.dead = true
 			return notice{Ended: true, Status: 128 + int(syscall.SIGKILL)}
-		} else if n.Used == "" {
+		}
+		switch {
+		case n.Used != "":
+			s.network.add(n.Used)
+		case n.Wrote != "":
+			s.network.written.Store(n.Wrote, true)
+		default:
 			return n
 		}
-		s.network.add(n.Used)
 	}
 }
 

@@ -41,9 +41,9 @@ type order struct {
 	stopped chan struct{}
 }
 
-// A notice tells of a command's start, a service that it used, a process that was killed for its greed, or the end of them all.
+// A notice tells of a command's start, a service or file that it used, a process that was killed for its greed, or the end of them all.
 type notice struct {
-	Used            string
+	Used, Wrote     string
 	Started, Greedy int
 	Ended           bool
 	Status          int

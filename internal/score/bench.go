@@ -114,6 +114,9 @@ type Hand struct {
 // Refused is the last service that the guard kept the hand's latest survey from, or "".
 func (h Hand) Refused() string { return h.box.TakeRefused() }
 
+// Written is the last file that the hand's latest survey, or its loading before any, tried to change and should not.
+func (h Hand) Written() string { return h.box.TakeWritten() }
+
 // List is as in lang.Worker.
 func (h Hand) List(ctx context.Context, files []string) ([]lang.Test, error) {
 	started, r := time.Now(), h.bench.run
@@ -137,6 +140,7 @@ func (h Hand) Survey(ctx context.Context, survey lang.Survey) (seen []lang.Obser
 	for ; ; contact = lang.Shared {
 		endTurn := r.crew.takeTurn(contact)
 		h.box.TakeRefused()
+		h.box.TakeWritten()
 		seen, found, err = observe(ctx, h.worker, survey)
 		endTurn()
 		collided := slices.ContainsFunc(seen, func(o lang.Observation) bool {

@@ -23,8 +23,8 @@ type commandRun struct {
 	reach  lang.Reach
 	took   time.Duration
 	// failure is "" if they passed.
-	failure string
-	refused string
+	failure          string
+	refused, written string
 }
 
 // runCommands gives up after limit, unless that is 0.
@@ -40,7 +40,7 @@ func runCommands(ctx context.Context, h score.Hand, limit time.Duration) (run co
 	defer stop()
 	run.groups = commandGroups(listed)
 	seen, _, err := h.Survey(bounded, lang.Survey{Tests: run.groups})
-	if run.refused = h.Refused(); bounded.Err() != nil && ctx.Err() == nil {
+	if run.refused, run.written = h.Refused(), h.Written(); bounded.Err() != nil && ctx.Err() == nil {
 		run.failure, err = "it did not end within "+limit.Round(time.Second).String(), nil
 	} else if run.failure = complaint(err); run.failure != "" {
 		err = nil
@@ -114,6 +114,9 @@ func (c *commandJudge) tryFile(ctx context.Context, bench *score.Bench, e *entry
 	}
 	if run.failure != "" {
 		e.reject(failsNow, run.failure+guardHint(run.failure))
+	}
+	if run.written != c.baseline.written {
+		e.rejectWriter(run.written)
 	}
 	if c.baseline.refused == "" {
 		e.rejectRefused(run.refused)

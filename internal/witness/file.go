@@ -22,7 +22,7 @@ type file struct {
 	spans []span
 	// reach is that of the code that ran outside its tests.
 	reach lang.Reach
-	// refused is set if the guard has kept one of its tests from a service.
+	// refused is set if the guard has kept one of its tests from a service, or noted a write.
 	refused bool
 }
 

@@ -95,6 +95,18 @@ func (r *round) blame(files []*file, message string) {
 	}
 }
 
+// blameWrite ends a round whose files have changed one of the user's by being loaded.
+func (r *round) blameWrite(written string) {
+	for _, f := range r.files {
+		if len(r.files) == 1 {
+			f.Fault = withMessage("loading it "+changesFiles, written)
+		} else {
+			r.later = append(r.later, []*file{f})
+		}
+	}
+	r.files = nil
+}
+
 // ownPaths has a message name the file by its place in the project, and not by that of the copy that was compiled.
 func ownPaths(message, target string) string {
 	copied := regexp.MustCompile(`[^\s'"(]*/diffcatch-\d+-\d+/\S*/` + regexp.QuoteMeta(path.Base(target)))
@@ -108,6 +120,10 @@ func (r *round) runInOrder(ctx context.Context) error {
 		listed, err := h.List(ctx, targets)
 		if err != nil || i > 0 {
 			return err
+		}
+		if written := h.Written(); written != "" {
+			r.blameWrite(written)
+			return nil
 		}
 		parts := map[string][]lang.Test{}
 		for _, t := range listed {
@@ -142,7 +158,7 @@ func (r *round) runFile(ctx context.Context, h score.Hand, f *file, part []lang.
 	if err != nil {
 		return err
 	}
-	f.reach, f.refused = found.Outside, h.Refused() != ""
+	f.reach, f.refused = found.Outside, h.Refused()+h.Written() != ""
 	for _, t := range part {
 		if !t.IsGroup() {
 			f.entryOf(t)

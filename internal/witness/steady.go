@@ -18,6 +18,7 @@ const (
 	failsAlone     = "fails when it runs alone"
 	failsElsewhere = "fails in another copy, with another hash seed and time zone, so it pins an order, a path, the clock or chance"
 	connects       = "connects to a service that is not among the suite's local ones"
+	changesFiles   = "writes or removes a file outside the temp folder"
 	failsAtTimes   = "fails now and then on the current code"
 )
 
@@ -81,6 +82,13 @@ func (e *entry) rejectRefused(service string) {
 	}
 }
 
+// rejectWriter rejects a test that would change the user's files once it runs outside the sandbox.
+func (e *entry) rejectWriter(file string) {
+	if file != "" {
+		e.Rejected = withMessage(changesFiles, file)
+	}
+}
+
 // standing lists the entries that are not rejected, in order.
 func (r *round) standing() (entries []*entry) {
 	r.mu.Lock()
@@ -110,6 +118,7 @@ func (r *round) runAlone(ctx context.Context) error {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		e.rejectRefused(h.Refused())
+		e.rejectWriter(h.Written())
 		reason := failsNow
 		if e.passed {
 			reason = failsAlone

@@ -1,0 +1,5 @@
+//go:build linux && !amd64
+
+package sandbox
+
+func withOlderCalls(calls map[uint32]fileCall) map[uint32]fileCall { return calls }
