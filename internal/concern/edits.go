@@ -64,10 +64,10 @@ func (r *request) mutantOf(old, edited string, near int) (m mutant.Mutant, _ err
 	if strings.Contains(source, "\r\n") {
 		ending = "\r\n"
 	}
-	given, real := indentation(wanted[0]), indentation(lines[at])
+	given, actual := indentation(wanted[0]), indentation(lines[at])
 	for line := range strings.Lines(strings.Trim(edited, "\n")) {
 		if line = strings.TrimSuffix(line, "\n"); strings.TrimSpace(line) != "" {
-			line = real + strings.TrimPrefix(line, given)
+			line = actual + strings.TrimPrefix(line, given)
 		}
 		m.Replacement += line + ending
 	}

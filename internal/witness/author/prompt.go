@@ -77,9 +77,10 @@ func (w *work) feedback(t *task, j witness.Judgement) string {
 	}
 	for _, test := range j.Tests {
 		outcome := model.Excerpt([]byte(w.redact(test.Rejected)), nil, longest)
-		if test.Rejected == "" {
+		switch test.Rejected {
+		case "":
 			outcome = "good, keep it"
-		} else if test.Rejected == witness.KillsNothing {
+		case witness.KillsNothing:
 			outcome = "passes with each bug too, so it needs other input or a stricter assertion"
 		}
 		outcomes += test.Name + ": " + outcome + "\n"
