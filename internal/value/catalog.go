@@ -14,6 +14,8 @@ type Catalog struct {
 	Literals []*Value `json:"literals"`
 	// Typed is set if a test with a value of another type than the declared one would not compile.
 	Typed bool `json:"typed"`
+	// QuickScenes is set if most scenes take about as long as a few calls.
+	QuickScenes bool `json:"quickScenes"`
 	// Exclusive is set if the tests use something outside their copy, so that only one probe may run at a time.
 	Exclusive bool `json:"exclusive"`
 }

@@ -39,8 +39,8 @@ func (r *rival) offer(e *entry) {
 }
 
 // next takes from those waiting a varied and cheap choice of calls, and then of scenes.
-func (r *rival) next() (chosen []*entry) {
-	const mostCalls, mostScenes, mostWaiting = 200, 12, 2000
+func (r *rival) next(mostScenes int) (chosen []*entry) {
+	const mostCalls, mostWaiting = 200, 2000
 	slices.SortStableFunc(r.waiting, func(a, b *entry) int { return cmp.Compare(a.cost, b.cost) })
 	turn, seen := map[*entry]int{}, map[uint64]int{}
 	for _, e := range r.waiting {
@@ -68,7 +68,7 @@ func (r *rival) next() (chosen []*entry) {
 func (s *search) tryRivals(ctx context.Context) error {
 	var errands []*errand
 	for _, r := range s.open() {
-		if errands = append(errands, &errand{rival: r, entries: r.next()}); len(r.witnesses) > 0 {
+		if errands = append(errands, &errand{rival: r, entries: r.next(s.scenes(scenesFromOne))}); len(r.witnesses) > 0 {
 			r.triesSinceFound++
 		}
 	}

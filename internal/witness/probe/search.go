@@ -146,7 +146,8 @@ func (s *search) nextBatch() []*entry {
 			lifted = append(lifted, s.lift(r.witnesses[0].entry, r.Mutant.ID)...)
 		}
 	}
-	return slices.Concat(lifted, s.breed(false, wanted, callsInRound, callsFromOne), s.invent(inventedInRound), s.breed(true, wanted, scenesInRound, scenesFromOne))
+	return slices.Concat(lifted, s.breed(false, wanted, callsInRound, callsFromOne), s.invent(inventedInRound),
+		s.breed(true, wanted, s.scenes(scenesInRound), s.scenes(scenesFromOne)))
 }
 
 // run takes a batch through the first version, and returns how many of its probes did something new.
@@ -167,6 +168,14 @@ func (s *search) run(ctx context.Context, batch []*entry) (news int, _ error) {
 		}
 	}
 	return news, nil
+}
+
+// scenes is how many to run in the place of a number of usual ones.
+func (m *maker) scenes(usual int) int {
+	if m.QuickScenes {
+		return 4 * usual
+	}
+	return usual
 }
 
 func probesOf(entries []*entry) []*value.Value {

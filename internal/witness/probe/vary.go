@@ -29,7 +29,11 @@ func (m *maker) moves(probe *value.Value) (all []move) {
 }
 
 func lateness(mv move) int {
-	if mv.with.Is(value.Bool, value.Null, value.Name) && mv.with.Type != value.Step && !mv.odd {
+	v := mv.with
+	if n := len(v.Items); n > 0 && v.Items[n-1].Key != "" {
+		v = v.Items[n-1]
+	}
+	if v.Is(value.Bool, value.Null, value.Name) && v.Type != value.Step && !mv.odd {
 		return 0
 	}
 	return 1

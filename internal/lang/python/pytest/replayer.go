@@ -130,8 +130,34 @@ func (r *replayer) Record(ctx context.Context, limit time.Duration) (*value.Cata
 				r.prober.Remember(catalog.Seeds[i])
 			}
 		}
+		catalog.QuickScenes, catalog.Literals = r.areQuick(c.Tests), withSamples(catalog.Literals)
 		return catalog, nil
 	}
+}
+
+func (r *replayer) areQuick(tests []string) bool {
+	const quick = 15 * time.Millisecond
+	slow := 0
+	for _, key := range tests {
+		if took, recorded := r.prober.took.Load(key); !recorded || took.(time.Duration) > quick {
+			slow++
+		}
+	}
+	return 4*slow < len(tests)
+}
+
+// withSamples puts in the place of each regular expression some texts that it matches.
+func withSamples(literals []*value.Value) (all []*value.Value) {
+	for _, literal := range literals {
+		if !literal.Is(value.Call) {
+			all = append(all, literal)
+			continue
+		}
+		for _, text := range replaying.Samples(literal.Items[0].Text) {
+			all = append(all, literal.Items[0].Saying(text))
+		}
+	}
+	return all
 }
 
 func (r *replayer) record(ctx context.Context, c request) (_ *value.Catalog, running string, err error) {

@@ -13,15 +13,17 @@ import (
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
-// printed is the key of what a call wrote to standard output.
-const printed = "stdout"
+// The keys of what a call wrote to standard output, and of the one stream that stands deeper in its arguments.
+const printed, stream = "stdout", "stream"
 
 var reserved = strings.Fields(`and as assert async await break class continue def del elif else except finally for from global if import in is lambda
 	nonlocal not or pass raise return try while with yield list dict set tuple str len type range result expected caught capsys output self`)
 
 func (m *module) variableFor(v *value.Value) string {
 	name := replaying.Snake(v.Type[strings.LastIndexAny(v.Type, ":.<")+1:])
-	if v.Is(value.List) {
+	if strings.HasPrefix(v.Type, "io:") {
+		return stream
+	} else if v.Is(value.List) {
 		return "items"
 	} else if name == "" || v.Is(value.Map) {
 		return "data"
@@ -68,23 +70,39 @@ type testFunction struct {
 	parameters, body []string
 }
 
+// leadUp returns the statements that have to run before a case's root can be looked at, and the expression for that.
+func (m *module) leadUp(c lang.Case, taken replaying.Names) (lines []string, root string) {
+	key, isStream := c.Checks[0].Root.Key, func(v *value.Value) bool { return v.Is(value.Call) && strings.HasPrefix(v.Text, "io:") }
+	c.Probe.Walk(func(path []int, v *value.Value) {
+		if key == stream && isStream(v) {
+			c.Probe = c.Probe.Put(path, &value.Value{Kind: value.Used, Type: stream, Items: []*value.Value{v}})
+		}
+	})
+	layout, variable := replaying.Lay(c, taken, m.variableFor), ""
+	for _, step := range layout.Steps {
+		if lines = append(lines, strings.TrimPrefix(step.Variable+" = "+m.code(step.Value), " = ")); isStream(step.Value) {
+			variable = step.Variable
+		}
+	}
+	call := m.code(layout.Call)
+	switch index, err := strconv.Atoi(key); {
+	case err == nil:
+		return append(lines, call), layout.Call.Items[index].Text
+	case key == stream:
+		return append(lines, call), variable
+	case strings.HasPrefix(key, storedMark):
+		return append(lines, call), m.refer(key[len(storedMark):])
+	}
+	return lines, call
+}
+
 func (m *module) callTest(c lang.Case) (test testFunction) {
 	taken := replaying.Names{}
 	for bound := range maps.Keys(m.bound) {
 		taken[bound] = true
 	}
-	layout := replaying.Lay(c, taken, m.variableFor)
-	var lines []string
-	for _, step := range layout.Steps {
-		lines = append(lines, strings.TrimPrefix(step.Variable+" = "+m.code(step.Value), " = "))
-	}
-	root := m.code(layout.Call)
-	first := c.Checks[0]
-	switch index, err := strconv.Atoi(first.Root.Key); {
-	case err == nil:
-		lines, root = append(lines, root), layout.Call.Items[index].Text
-	case strings.HasPrefix(first.Root.Key, storedMark):
-		lines, root = append(lines, root), m.refer(first.Root.Key[len(storedMark):])
+	lines, root := m.leadUp(c, taken)
+	switch first := c.Checks[0]; {
 	case first.Root.Key == printed && m.habits.Unittest:
 		redirect := fmt.Sprintf("with %s(%s()) as output:", m.refer("contextlib:redirect_stdout"), m.refer("io:StringIO"))
 		lines, root = append(lines, redirect, "\t"+root), "output.getvalue()"

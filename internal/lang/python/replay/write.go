@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
@@ -36,19 +35,9 @@ func (t *Theatre) Subject(probe *value.Value, c value.Check) string {
 		_, root, _ := m.replicaOf(s, probe).pointOf(c.Root)
 		return strings.Join(strings.Fields(m.subject(root, c.Root, c.Path)), " ")
 	}
-	taken := replaying.Names{}
-	layout := replaying.Lay(lang.Case{Probe: probe, Checks: []value.Check{c}}, taken, m.variableFor)
-	var before []string
-	for _, step := range layout.Steps {
-		before = append(before, strings.TrimPrefix(step.Variable+" = "+m.code(step.Value), " = "))
-	}
-	root := m.code(layout.Call)
-	if index, err := strconv.Atoi(c.Root.Key); err == nil {
-		before, root = append(before, root), layout.Call.Items[index].Text
-	} else if c.Root.Key == printed {
+	before, root := m.leadUp(lang.Case{Probe: probe, Checks: []value.Check{c}}, replaying.Names{})
+	if c.Root.Key == printed {
 		root = "the output of " + root
-	} else if stored, isStored := strings.CutPrefix(c.Root.Key, storedMark); isStored {
-		before, root = append(before, root), m.refer(stored)
 	}
 	return strings.TrimPrefix("after "+strings.Join(before, "; ")+", "+m.subject(root, c.Root, c.Path), "after , ")
 }

@@ -22,6 +22,10 @@ _SCALARS: dict[str, Any] = {
 }
 _SEQUENCES: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _CLOCKS = {"now", "today", "utcnow", "time", "time_ns", "localtime", "gmtime"}
+_STREAMS = ("io:StringIO", "io:BytesIO")
+
+# What an object writes to a stream that it was given shows in none of its own views.
+_streams: list[object] = []
 
 
 def make(tree: Tree, it: object = None) -> Any:
@@ -44,7 +48,10 @@ def make(tree: Tree, it: object = None) -> Any:
         return dict(zip(parts[::2], parts[1::2], strict=True))
     if kind == "record":
         return {item["n"]: part for item, part in zip(items, parts, strict=True)}
-    return _apply(tree, parts)
+    made = _apply(tree, parts)
+    if tree["s"] in _STREAMS:
+        _streams.append(made)
+    return made
 
 
 def _apply(tree: Tree, parts: list[Any]) -> Any:
@@ -107,6 +114,7 @@ def run(probe: Tree) -> tuple[list[Tree], bool]:
 def _observe(probe: Tree) -> list[Tree]:
     """Nothing is seen of a call whose arguments cannot be made."""
     printed, clock = io.StringIO(), _ClockWatch(probe)
+    _streams.clear()
     with warnings.catch_warnings(), contextlib.redirect_stdout(printed), clock:
         # A project may turn warnings into errors, and what warns is not worth pinning.
         warnings.simplefilter("error")
@@ -122,6 +130,8 @@ def _observe(probe: Tree) -> list[Tree]:
         output = {"k": "text", "s": printed.getvalue()[before:].encode(errors="replace").decode(), "n": "stdout"}
         mutable = [(i, part) for i, part in enumerate(parts) if probe["i"][i]["k"] in ("list", "map", "call", "method", "used")]
         afterwards = [keyed(str(i), views.Observer(consumes=False).see(part)) for i, part in mutable]
+        if len(_streams) == 1 and not any(part is _streams[0] for part in parts):
+            afterwards.append(keyed("stream", views.Observer(consumes=False).see(_streams[0])))
         # Using up a generator may change the arguments, so it comes last.
         outcome = outcome or views.Observer(consumes=True).see(result)
     return [] if clock.was_read else [keyed("result", outcome), *afterwards, *([output] if not before else [])]
