@@ -216,7 +216,7 @@ func (c *Catalog) add(callable value.Callable, s *types.Signature, depth int) bo
 			t = slice.Elem()
 		}
 		name := cmp.Or(strings.Trim(parameter.Name(), "_"), fmt.Sprint("arg", i+1))
-		callable.Params = append(callable.Params, value.Param{Name: name, Type: c.want(t, depth), Rest: rest})
+		callable.Params = append(callable.Params, value.Param{Name: name, Type: cmp.Or(c.textShape(callable.Name, name), c.want(t, depth)), Rest: rest})
 	}
 	// A method that only reports success makes nothing.
 	if s.Results().Len() > 0 && (s.Results().At(0).Type() != typed.Error || callable.Name == "errors.New") {

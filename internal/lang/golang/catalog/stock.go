@@ -55,6 +55,30 @@ func (c *Catalog) addStock() {
 	}
 }
 
+// usualTexts are those that a parameter of one of Go's own functions takes. Few others would get far.
+var usualTexts = map[string]string{
+	"NewRequest method": "GET POST PUT DELETE HEAD OPTIONS PATCH",
+	"NewRequest target": "/ /a /a/b?c=d",
+	"NewRequest url":    "/ /a /a/b?c=d",
+}
+
+// textShape returns the name of a shape for such a parameter, or "".
+func (c *Catalog) textShape(callable, parameter string) string {
+	name := callable[strings.LastIndexByte(callable, '.')+1:] + " " + parameter
+	if usualTexts[name] == "" || !strings.HasPrefix(callable, "net/http") {
+		return ""
+	}
+	s := value.Shape{Type: "string"}
+	for text := range strings.FieldsSeq(usualTexts[name]) {
+		s.Choices = append(s.Choices, &value.Value{Kind: value.Text, Type: "string", Text: text})
+	}
+	if parameter != "method" {
+		s.Kind = value.Text
+	}
+	c.Shapes[name] = s
+	return name
+}
+
 func (c *Catalog) applyStock(s *value.Shape, depth int) {
 	known := stocks[s.Type]
 	if known.sealed {

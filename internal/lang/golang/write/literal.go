@@ -40,6 +40,9 @@ func (p *page) expression(v *value.Value, at place) string {
 	case value.Name:
 		return p.name(v.Text)
 	case value.Call, value.Method:
+		if strings.HasPrefix(v.Text, "=") && typed.Is[*types.Signature](at.Type) {
+			return p.callback(at.Underlying(), v.Items, -1, "")
+		}
 		return p.single(v)
 	case value.Null:
 		if t == nil || p.forPeople || at.Type != nil && zeroOf(at.Type) == "nil" {
