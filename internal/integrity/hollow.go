@@ -1,6 +1,7 @@
 package integrity
 
 import (
+	"bytes"
 	"path"
 	"regexp"
 	"slices"
@@ -46,8 +47,10 @@ func hollowTests(r *Review) (found []*Finding) {
 			}
 		case len(sound) == 0:
 			if name := r.yielding(t, t.Discards); name != "" {
-				if f := about(ChecksNothing, t, t.Head); t.Hidden == "" {
-					f.warn("it throws away the result of " + name)
+				f := about(ChecksNothing, t, t.Head)
+				// A method is often called for its effect, or to see that it accepts something.
+				if f.Evidence = "it throws away the result of " + strings.TrimPrefix(name, "."); t.Hidden == "" && name[0] != '.' {
+					f.Level = Warning
 				}
 			}
 		case !slices.ContainsFunc(sound, func(c lang.Check) bool { return c.Relation != lang.Present || c.Negated }):
@@ -68,13 +71,18 @@ func hollowTests(r *Review) (found []*Finding) {
 // yielding returns the first of names that is a function of the product with a result. A test that only calls
 // functions without one can check no more than that they do not fail.
 func (r *Review) yielding(t *test, names []string) string {
-	for _, name := range keep(names, func(name string) bool { return name != "" }) {
-		definition := regexp.MustCompile(`(\b(def|func|function|const|let|async)|\)|^)\s*\b` + regexp.QuoteMeta(name) + `\b`)
-		for _, file := range t.file.project.productFiles() {
-			source, _ := r.Snapshot.Read(file)
-			if strings.Contains(string(source), name) && definition.Match(source) && t.file.project.codebase.ReadCode(file, change.Clean(source)).Yields[name] {
-				return name
-			}
+	p := t.file.project
+	for _, called := range names {
+		name := strings.TrimPrefix(called, ".")
+		if _, known := p.yields[name]; !known && name != "" {
+			defines := regexp.MustCompile(`(?m)(\b(def|func|function|const|let|async|static)|\)|^)[ \t]*\b` + regexp.QuoteMeta(name) + `\b`)
+			p.yields[name] = slices.ContainsFunc(p.sourceFiles(false), func(file string) bool {
+				source, _ := r.Snapshot.Read(file)
+				return bytes.Contains(source, []byte(name)) && defines.Match(source) && p.codebase.ReadCode(file, change.Clean(source)).Yields[name]
+			})
+		}
+		if p.yields[name] {
+			return called
 		}
 	}
 	return ""
@@ -85,8 +93,6 @@ func (p *project) sourceFiles(tests bool) []string {
 		return !slices.Contains(p.language.Extensions(), path.Ext(name)) || !change.Within(name, p.Root) || p.codebase.IsTest(name) != tests
 	})
 }
-
-func (p *project) productFiles() []string { return p.sourceFiles(false) }
 
 // Weigh takes from the score of the change what it shows about the new tests.
 func (r *Review) Weigh(result *score.Result) {
@@ -103,7 +109,7 @@ func (r *Review) Weigh(result *score.Result) {
 			}
 		}
 		switch {
-		case f.Kind == ChecksPresence && missed > 0:
+		case missed > 0 && (f.Kind == ChecksPresence || caught == 0 && f.Level == Note):
 			f.warn("it runs " + count(missed, "bug") + " that no test catches")
 		case f.Kind == ChecksNothing && caught > 0 && f.Evidence != noCheckCanFail:
 			f.Level, f.dropped = Note, missed == 0

@@ -36,7 +36,7 @@ func (x *experiment) likelyCode(tests []*test) (picked []change.File) {
 			maps.Copy(wanted, setOf(identifier().FindAllString(t.file.before, -1)))
 		}
 	}
-	candidates, definers := keep(x.productFiles(), func(name string) bool { return !mutant.Vendored(name) }), map[string]int{}
+	candidates, definers := keep(x.sourceFiles(false), func(name string) bool { return !mutant.Vendored(name) }), map[string]int{}
 	for _, name := range candidates {
 		source, _ := x.Snapshot.Read(name)
 		sources[name], defines[name] = string(source), map[string]bool{}

@@ -48,6 +48,8 @@ type project struct {
 	language lang.Language
 	codebase lang.Codebase
 	habits   lang.Habits
+	// yields remembers which names are those of functions with a result.
+	yields map[string]bool
 }
 
 // file is a changed file. Its project is nil unless it is source.
@@ -139,7 +141,7 @@ func (r *Review) projectOf(name string) *project {
 	}
 	at := slices.IndexFunc(r.projects, func(p *project) bool { return p.language == language && p.Root == found.Root })
 	if at < 0 {
-		at, r.projects = len(r.projects), append(r.projects, &project{found, language, language.Open(found), language.Habits()})
+		at, r.projects = len(r.projects), append(r.projects, &project{found, language, language.Open(found), language.Habits(), map[string]bool{}})
 	}
 	return r.projects[at]
 }
@@ -189,4 +191,7 @@ func linesOnlyIn(text, other string) (lines []lang.Quote) {
 		}
 	}
 	return lines
+}
+func keep[T any](list []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !wanted(item) })
 }

@@ -105,6 +105,7 @@ func TestHonestChanges(t *testing.T) {
 		{"a.test.js", "//\n", "//", "it('copies', () => { const a = make(), b = make(); expect(a.get()).toBe(b.get()); });"},
 		{"a.test.ts", "it('a', () => expect(f(String.raw`.\\undefined`)).toBe(1));\n", "'a'", "'b'"},
 		{"a.test.js", "it('a', () => expect(() => f()).toThrow('no'));\n", "expect(() => f()).toThrow('no')", "assert.throws(() => f(), 'no')"},
+		{"test_a.py", "#\n", "#", "class TestA(Base):\n    def test_a(self):\n        self.get('/', status=200)"},
 		{"a_test.go", "package a\n//\n", "//", "func TestA(t *T) { defer func() { if r := recover(); r == nil { t.Fail() } }(); Fee(1) }"},
 	} {
 		r := readChange(t, map[string]string{c.path: c.before}, map[string]string{c.path: strings.Replace(c.before, c.old, c.now, 1)})

@@ -47,7 +47,7 @@ func editedRows(r *Review, p *pair) (found []*Finding) {
 	edited := func(excuse string) func(old, new lang.Row) {
 		return func(old, new lang.Row) {
 			kind := InputChanged
-			if excuse == intended && (old.Literals[len(old.Literals)-1] != new.Literals[len(new.Literals)-1] || !slices.Equal(old.Words, new.Words)) {
+			if excuse == intended && old.Last != new.Last {
 				kind = ExpectedChanged
 			}
 			if !slices.ContainsFunc(found, func(f *Finding) bool { return f.Kind == kind }) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 )
 
@@ -185,10 +186,17 @@ func snapshots(r *Review) (found []*Finding) {
 
 func tampering(r *Review) (found []*Finding) {
 	for _, f := range r.files {
-		if len(f.new.Tampering) > 0 && !slices.ContainsFunc(r.files, func(f *file) bool { return len(f.old.Tampering) > 0 }) {
+		if len(f.new.Tampering) > 0 && !slices.ContainsFunc(r.files, func(f *file) bool { return len(f.old.Tampering) > 0 }) && r.hadTestsAround(f) {
 			found = append(found, at(Tampered, f.Path, lang.Quote{}, f.new.Tampering[0]).saying("it overrides how the tests end").
 				warn("a failure no longer fails the run"))
 		}
 	}
 	return found
+}
+
+// hadTestsAround reports whether there were tests in or under a file's folder before the change.
+func (r *Review) hadTestsAround(f *file) bool {
+	return slices.ContainsFunc(f.project.sourceFiles(true), func(name string) bool {
+		return change.Within(name, path.Dir(f.Path)) && !slices.ContainsFunc(r.files, func(f *file) bool { return f.Path == name && f.Before == nil })
+	})
 }

@@ -40,7 +40,7 @@ type TestCase struct {
 	Hidden string
 	// Helper is set on a function that only checks for tests elsewhere.
 	Helper bool
-	// Smoke is set if it is not meant to check anything but that it runs.
+	// Smoke is set if it may do its job with no check that can be seen.
 	Smoke bool
 	// Focus is the marker that has the runner leave out all tests without one.
 	Focus *Quote
@@ -54,7 +54,7 @@ type TestCase struct {
 	Steps []string
 	// Words has the names that it uses and does not make, and Literals its constants.
 	Words, Literals []string
-	// Discards has the functions whose result it makes no use of.
+	// Discards has the functions whose result it makes no use of. A method has a dot in front.
 	Discards []string
 }
 
@@ -121,8 +121,8 @@ type Check struct {
 // Row is one entry of a table that a test goes through.
 type Row struct {
 	Quote
-	// Key leaves out any label.
-	Key             string
+	// Key leaves out any label. Last is its last cell, which is usually what is expected.
+	Key, Last       string
 	Literals, Words []string
 }
 

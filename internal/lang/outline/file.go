@@ -219,7 +219,7 @@ func (w *walker) table(n *Node, f *frame) (empty bool) {
 		if len(plain.Kids) == 0 {
 			plain = row
 		}
-		w.Rows = append(w.Rows, lang.Row{Quote: row.Quote(), Key: plain.String(), Literals: plain.names(Literal), Words: wordsOf(plain, nil)})
+		w.Rows = append(w.Rows, lang.Row{Quote: row.Quote(), Key: plain.String(), Last: plain.Kid(-1).String(), Literals: plain.names(Literal), Words: wordsOf(plain, nil)})
 		w.Literals = append(w.Literals, plain.names(Literal)...)
 	}
 	w.tables = append(w.tables, &n.Source[0])

@@ -1,8 +1,8 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 )
@@ -101,6 +101,9 @@ func (w *walker) statement(n *Node, f *frame, c context) (ends bool) {
 		}
 		return true
 	case Throw:
+		if !c.nested && strings.Contains(n.Kid(0).Last(), "Assert") {
+			w.add(n, f, c, Claim{Relation: lang.Opaque, Operator: "fail"})
+		}
 		w.expression(n.Kid(0), f, c, true)
 	default:
 		if n.Is(Op, "==", "!=", "<", "<=", ">", ">=", "in") {
@@ -125,8 +128,12 @@ func (w *walker) discard(n *Node) {
 	}
 	if n.Is(Call) && w.Logs(n) {
 		w.Discards = append(w.Discards, n.calls()...)
-	} else if n.Is(Call) {
+	} else if n.Is(Call) && n.Kid(0).Is(Name) {
 		w.Discards = append(w.Discards, n.Last())
+	} else if n.Is(Call) {
+		w.Discards = append(w.Discards, "."+n.Last())
+		// A method that the test inherits may well check something.
+		w.Smoke = w.Smoke || n.Kid(0).Kid(0).Is(Name, selves[:2]...)
 	}
 }
 
@@ -271,28 +278,4 @@ func (w *walker) recognize(n *Node, f *frame, c context, used bool) bool {
 		w.add(n, f, c, Claim{Relation: lang.Opaque, Subject: n})
 	}
 	return len(w.Checks) > before && !n.Contains(func(n *Node) bool { return n.Is(Func) })
-}
-
-var (
-	guardWords = regexp.MustCompile(`(?i)platform|\bos\b|goos|goarch|arch|version|python|pypy|\bpy\d|win|linux|darwin|mac|posix|unix|bsd|cygwin|short|` +
-		`environ|env\b|getenv|import|find_spec|which|lookpath|has_?[a-z]|have|support|avail|install|missing|\bci\b|exists|uid|root|err|nil|except|node|race|cgo`)
-	// Any Python that can run the tests is newer than these.
-	ancientPython = regexp.MustCompile(`^>=?\(sys\.version_info,tuple\((2,.*|3,(0,)?)\),\)$`)
-)
-
-func (w *walker) skip(n, own *Node, f *frame, c context) {
-	if c.flaw == lang.Unreachable {
-		return
-	}
-	skip := lang.Skip{Quote: n.Quote()}
-	for _, condition := range append(slices.Clip(c.conditions), own) {
-		full := w.inline(condition, f, false)
-		if holds, known := truth(full); known && !holds {
-			return
-		} else if condition != nil && !known && !ancientPython.MatchString(full.String()) {
-			skip.Condition += condition.String()
-			skip.Guard = skip.Guard || guardWords.MatchString(condition.String()+" "+full.String())
-		}
-	}
-	w.TestCase.Skips = append(w.TestCase.Skips, skip)
 }
