@@ -166,7 +166,8 @@ func (x *experiment) findUnrun(ctx context.Context) error {
 		return err
 	}
 	after, err := x.surveyPlain(ctx, nil, nil, nil)
-	unrun, _ := matchBy(before.ran(), after.ran(), func(t lang.Test) string { return t.Name }, func(_, _ lang.Test) {})
+	ranBefore, ranAfter := before.ran(), after.ran()
+	unrun, _ := matchBy(ranBefore, ranAfter, func(t lang.Test) string { return t.Name }, func(_, _ lang.Test) {})
 	var tests []*test
 	read := map[string]bool{}
 	for _, run := range unrun {
@@ -174,7 +175,8 @@ func (x *experiment) findUnrun(ctx context.Context) error {
 			read[run.File] = true
 			for _, c := range x.codebase.ReadTests(run.File, change.Clean(source)).Cases {
 				t := &test{c, &file{Revision: change.Revision{Path: run.File, After: source}, project: x.project}}
-				if !c.Helper && slices.ContainsFunc(unrun, t.matcher()) {
+				// A name can hold the time, so a test is only missing if it is run less often.
+				if runs := t.matcher(); !c.Helper && len(keep(ranAfter, runs)) < len(keep(ranBefore, runs)) {
 					tests = append(tests, t)
 				}
 			}
