@@ -53,7 +53,7 @@ type project struct {
 }
 
 // usualSearch is the prober's time in a project if the user gave no budget. It mostly stops sooner.
-const usualSearch = 15 * time.Second
+const usualSearch = 12 * time.Second
 
 // Run works through one project after another. What goes wrong in one costs only that.
 func Run(ctx context.Context, plans []*score.Plan, scored *score.Result, options Options) *Result {

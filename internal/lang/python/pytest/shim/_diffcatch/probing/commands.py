@@ -111,7 +111,8 @@ def replay(suite: Suite, command: Message) -> None:
             marks.take()
             with harm.Watch() as writes:
                 seen, database = calls.run(waiting.pop(0))
-            report([] if writes else seen, database=database)
+            # A made-up command is as little to be trusted as a made-up path.
+            report([] if writes or marks.slots[marks.STARTED_PROGRAM] else seen, database=database)
 
     channel.send("started")
     for are_scenes, stretch in itertools.groupby(command["probes"], lambda probe: probe["k"] == "scene"):

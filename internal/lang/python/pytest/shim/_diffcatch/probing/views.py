@@ -28,6 +28,7 @@ _KNOWN = {
     ("django.http", "HttpResponseBase"): "%.status_code|%.url|%.data|%.content.decode()|dict(%.headers)",
     ("django.db.models", "QuerySet"): "%.count()|list(%)",
     ("django.test", "Client"): "",
+    ("contextlib", "_GeneratorContextManagerBase"): "",
     ("io", "StringIO"): "%.getvalue()",
     ("io", "BytesIO"): "%.getvalue()",
     ("re", "Match"): "%.group()|%.groups()",
