@@ -120,11 +120,11 @@ func TestProber(t *testing.T) {
 	})
 
 	t.Run("outlasts probes that misbehave, and keeps them apart", func(t *testing.T) {
-		probes := []*value.Value{call("Count", "a"), call("Count", "a"), call("Count", 1), call("Unknown")}
+		probes := []*value.Value{call("Names", "a"), call("Names", "b"), call("Count", "a"), call("Count", 1), call("Unknown")}
 		for _, how := range []string{"hang", "exit", "die", "", "litter", "a"} {
 			probes = append(probes, call("Misbehave", how))
 		}
-		want := "int 1; int 1; nothing; nothing; lost; crashed exit status 3; lost; crashed runtime error: integer divide by zero; nothing; int 1"
+		want := "int 1; int 1; nothing; nothing; nothing; lost; crashed exit status 3; lost; crashed runtime error: integer divide by zero; nothing; int 1"
 		if got := summary(p.replay(t, nil, probes...)); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}

@@ -77,7 +77,15 @@ func Serve(t *testing.T) {
 		if wasWritten() {
 			seen = nil // As a test it would leave files in the user's project.
 		}
-		send(answer{Seen: seen, Marks: takeMarks(), Operands: takeOperands(), Took: time.Since(started)})
+		a := answer{Seen: seen, Marks: takeMarks(), Operands: takeOperands(), Took: time.Since(started)}
+		// A test has to pass a second time too, in the state that it leaves.
+		if !order.Mutated && probe.Kind != "scene" && len(seen) > 0 && saved.hasChanged() {
+			if again := replay(t, &probe); len(again) == 0 || !reflect.DeepEqual(again[0], seen[0]) {
+				a.Seen = nil
+			}
+			takeMarks()
+		}
+		send(a)
 		saved.restore()
 		takeOutput()
 		captureOutput()

@@ -3,11 +3,13 @@
 package shim
 
 import (
+	"bytes"
 	"os"
 	"reflect"
 	"runtime"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // cell is a variable, or a map, with a shallow copy of what it held.
@@ -68,6 +70,13 @@ func (s *state) follow(v reflect.Value) {
 			s.keep(v.Index(i))
 		}
 	}
+}
+
+// hasChanged does not notice a new value under a map's old key.
+func (s *state) hasChanged() bool {
+	memory := func(v reflect.Value) []byte { return unsafe.Slice((*byte)(v.Addr().UnsafePointer()), v.Type().Size()) }
+	return slices.ContainsFunc(s.cells, func(c cell) bool { return !bytes.Equal(memory(c.place), memory(c.held)) }) ||
+		slices.ContainsFunc(s.maps, func(m cell) bool { return m.place.Len() != m.held.Len() })
 }
 
 func (s *state) restore() {
