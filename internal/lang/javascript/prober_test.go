@@ -153,8 +153,7 @@ func (b bench) observes(mayLoseProcess bool) {
 		{"abandon", "crashed Trouble"},
 		{"never", "lost"},
 		{"exit", "crashed"},
-		{"year", "false"},
-		{"year", "true"},
+		{"date", "record today=opaque then=1970"},
 	}
 	if mayLoseProcess {
 		cases = append(cases, [2]string{"spinLater", "lost"}, [2]string{"resolve", "1"})

@@ -5,7 +5,6 @@ package replay
 import (
 	"cmp"
 	"errors"
-	"hash/maphash"
 	"regexp"
 	"slices"
 	"strings"
@@ -52,9 +51,8 @@ type Prober struct {
 	promised, threw map[string]bool
 	// strays look like tests, but are none to the runner.
 	strays map[string]bool
-	// runs counts how often each probe has been run on unmutated code.
-	runs map[uint64]int
-	seed maphash.Seed
+	// runs counts how often each scene's probe has been run on unmutated code.
+	runs map[string]int
 }
 
 const mostTestFiles = 24
@@ -66,7 +64,7 @@ func New(s Setting) (*Prober, error) {
 	p := &Prober{
 		Setting: s, project: outline.Open(s.Project.Snapshot), tracer: tracer{inner: map[int]bool{}}, traced: lang.Sources{},
 		files: map[string]*scene.File{}, times: map[string]time.Duration{}, promised: map[string]bool{}, threw: map[string]bool{},
-		strays: map[string]bool{}, runs: map[uint64]int{}, seed: maphash.MakeSeed(),
+		strays: map[string]bool{}, runs: map[string]int{},
 	}
 	replaced := slices.Clone(s.Targets)
 	if p.Tests = p.chooseTests(); len(p.Tests) == 0 {

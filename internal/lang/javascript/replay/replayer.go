@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"hash/maphash"
 	"maps"
 	"slices"
 	"time"
@@ -38,7 +37,7 @@ type orders struct {
 type order struct {
 	Code  string `json:"code"`
 	Scene string `json:"scene,omitempty"`
-	// Limit is in milliseconds, and Later sets the clock ahead.
+	// Limit is in milliseconds, and Later has the clock set ahead.
 	Limit int64 `json:"limit"`
 	Later bool  `json:"later,omitempty"`
 }
@@ -237,8 +236,9 @@ func (r *replayer) ordersFor(request lang.Replay, probes []*value.Value) orders 
 		one := order{Code: write.Program(probe, modules), Scene: map[bool]string{true: probe.Text}[probe.Is(value.Scene)]}
 		unlock := r.lock()
 		one.Limit = max(1, (request.Limit + sceneSlack*r.times[one.Scene]).Milliseconds())
-		// Every other run of a probe is on another day, so that no test pins what depends on the date.
-		if id := maphash.String(r.seed, one.Scene+one.Code); request.Mutant == nil {
+		// No test may pin what depends on the date. A scene cannot be repeated on the spot, so every other run is on a later day.
+		if one.Later = request.Mutant == nil; one.Later && probe.Is(value.Scene) {
+			id := one.Scene + one.Code
 			one.Later, r.runs[id] = r.runs[id]%2 == 1, r.runs[id]+1
 		}
 		unlock()

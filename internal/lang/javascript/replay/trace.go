@@ -64,7 +64,7 @@ func (t *tracer) visit(n *node, holdsMutant bool) {
 
 func (t *tracer) markBranch(n *node, holdsMutant bool) {
 	switch {
-	case !n.Named || n.Closest(mutate.IsFunction) == nil || n.Parent == nil || !mutate.IsBranch(n):
+	case !n.Named || n.Parent.Closest(mutate.IsFunction) == nil || !mutate.IsBranch(n):
 		return
 	case n.Is("statement_block") || n.Field == "initializer" || n.Field == "condition" || n.Is("expression_statement") && outline.First(n).Is("string"):
 		return

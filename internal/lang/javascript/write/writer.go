@@ -2,6 +2,7 @@
 package write
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -135,6 +136,7 @@ func (w *Writer) titles(drafts []lang.Draft, chosen []int) map[int]string {
 		} else if probe.Is(value.Scene) {
 			plain[i] = w.sceneTitle(probe, plain[i])
 		}
+		plain[i] = withMessage(plain[i], drafts[i].Cases[0].Checks[0])
 	}
 	count := map[string]int{}
 	for _, i := range chosen {
@@ -144,6 +146,16 @@ func (w *Writer) titles(drafts []lang.Draft, chosen []int) map[int]string {
 		}
 	}
 	return titles
+}
+
+// withMessage names a plain Error by what it says.
+func withMessage(title string, check value.Check) string {
+	const longest = 60
+	message, _, _ := strings.Cut(cmp.Or(check.Part, check.Want().Text), "\n")
+	if message = strings.Trim(message, " -.:"); !check.Want().Is(value.Raised) || message == "" || len(message) > longest {
+		return title
+	}
+	return strings.Replace(title, " throws Error", ` throws "`+message+`"`, 1)
 }
 
 var testEnding = regexp.MustCompile(`([._-](test|spec))?\.[a-z]+$`)

@@ -71,7 +71,10 @@ class Observer {
     if (typeof value === "string" && (value.includes(settings.copy) || value.includes(settings.temp))) return OPAQUE;
     try {
       const inside = isObject(value) ? [...above, value] : above;
-      const seen = typeof value === "string" && value.length > LONGEST_TEXT ? undefined : data(value, (item) => this.#look(item, inside, objects));
+      const seen =
+        typeof value === "string" && value.length > LONGEST_TEXT
+          ? undefined
+          : data(value, (item) => this.#look(item, inside, objects));
       // To toEqual, a property that is undefined is not there, and a set has no order.
       if (seen?.k === "record") seen.i = seen.i?.filter((item) => item.k !== "null" || item.s !== "undefined");
       if (seen?.t === "Set") seen.i?.sort((a, b) => (stringify(a) < stringify(b) ? -1 : 1));
@@ -125,12 +128,15 @@ class Observer {
   /** @param {any} iterable */
   #yields(iterable) {
     const items = [];
+    // An object of the project's own that has no size may well be endless, and slow.
+    const most =
+      /Generator|Iterator/.test(typeOf(iterable)) || "size" in iterable || "length" in iterable ? MOST_YIELDS : FIRST_YIELDS;
     try {
-      for (const item of iterable) if (items.push(item) > MOST_YIELDS) break;
+      for (const item of iterable) if (items.push(item) > most) break;
     } catch (error) {
       return { ...this.raised(error), n: "[...]" };
     }
-    if (items.length > MOST_YIELDS) return { ...this.observe(items.slice(0, FIRST_YIELDS)), n: "[first]" };
+    if (items.length > most) return { ...this.observe(items.slice(0, FIRST_YIELDS)), n: "[first]" };
     return { ...this.observe(items), n: "[...]" };
   }
 
@@ -149,4 +155,18 @@ class Observer {
   }
 }
 
-module.exports = { Observer };
+/**
+ * Keeps what two runs have in common.
+ * @param {Value} one
+ * @param {Value | undefined} other
+ * @returns {Value}
+ */
+function agreed(one, other) {
+  if (one.k !== other?.k || one.t !== other.t || one.s !== other.s || one.n !== other.n || one.i?.length !== other.i?.length) {
+    return { ...OPAQUE, n: one.n };
+  }
+  const i = one.i?.map((item, index) => agreed(item, other.i?.[index]));
+  return one.k === "call" && i?.some((item) => item.k === OPAQUE.k) ? { ...OPAQUE, n: one.n } : { ...one, i };
+}
+
+module.exports = { Observer, agreed };

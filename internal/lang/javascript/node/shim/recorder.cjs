@@ -40,7 +40,8 @@ class Recorder {
   name(imports) {
     for (const [s, get] of Object.entries(imports)) {
       const value = this.#attempt(get);
-      if (isObject(value)) this.#origins.set(/** @type {object} */ (value), { made: { k: "name", t: typeOf(value), s }, history: [] });
+      if (isObject(value))
+        this.#origins.set(/** @type {object} */ (value), { made: { k: "name", t: typeOf(value), s }, history: [] });
     }
   }
 

@@ -2,7 +2,7 @@
 "use strict";
 
 const { isPromise } = require("node:util").types;
-const { Observer } = require("./observer.cjs");
+const { Observer, agreed } = require("./observer.cjs");
 const { Performance } = require("./scene.cjs");
 const settings = require("./settings.cjs");
 const { OVERDUE, Surroundings, settled, within, workClock } = require("./surroundings.cjs");
@@ -52,7 +52,7 @@ class Replayer {
     await surroundings.wasTroubled();
     this.#start();
     // Probes that are run alone can be told apart as the cause of trouble.
-    for (let next = 0, alone = 0, chance = 1; next < this.probes.length && !this.isOver; ) {
+    for (let next = 0, alone = 0, chance = 1; next < this.probes.length && !this.isOver;) {
       const worked = workClock();
       const results = await this.#stretch(next, next < alone ? 0 : STRETCH, chance);
       if (await surroundings.wasTroubled()) {
@@ -82,7 +82,7 @@ class Replayer {
     let running;
     /** @type {any} */
     let step = within(limit + time, () => {
-      for (let index = first; ; ) {
+      for (let index = first; ;) {
         const step = (running = this.#call(this.probes[index])).next();
         if (!step.done) return step;
         results.push({ index, seen: step.value, ...this.job.trace.take() });
@@ -118,10 +118,25 @@ class Replayer {
   }
 
   /**
+   * A probe that reads the clock is run on a later day too.
    * @param {Probe} probe
    * @returns {Generator<Promise<unknown>, Value[], any>}
    */
   *#call(probe) {
+    const surroundings = /** @type {Surroundings} */ (this.#surroundings);
+    surroundings.later = surroundings.clockWasRead = false;
+    const seen = yield* this.#callOnce(probe);
+    if (!probe.later || !surroundings.clockWasRead) return seen;
+    surroundings.later = true;
+    const again = yield* this.#callOnce(probe);
+    return seen.map((root, index) => agreed(root, again[index]));
+  }
+
+  /**
+   * @param {Probe} probe
+   * @returns {Generator<Promise<unknown>, Value[], any>}
+   */
+  *#callOnce(probe) {
     const { observer } = this;
     let made;
     try {
@@ -140,7 +155,9 @@ class Replayer {
       if (!returned) this.#tell("threw", callee);
       return [{ ...observer.raised(error), n: "result" }];
     }
-    const after = items.flatMap((item, index) => (typeof item === "object" && item ? [{ ...observer.observe(item), n: String(index) }] : []));
+    const after = items.flatMap((item, index) =>
+      typeof item === "object" && item ? [{ ...observer.observe(item), n: String(index) }] : [],
+    );
     /** @type {Value} */
     const seen = isMethod && result === items[0] ? { k: "object", t: typeOf(result) } : observer.observe(result, true);
     if (seen.i && isObject(result) && Symbol.asyncIterator in result) seen.i.push(yield observer.collect(result));
@@ -149,7 +166,6 @@ class Replayer {
 
   /** @param {Probe} probe */
   #compile(probe) {
-    /** @type {Surroundings} */ (this.#surroundings).later = !!probe.later;
     return new this.job.scope.Function(`"use strict"; return ${probe.code}`)();
   }
 
@@ -196,6 +212,7 @@ class Replayer {
       if (probe.scene !== name) continue;
       const perform = async () => {
         if (this.isOver) return;
+        surroundings.later = !!probe.later;
         const performance = new Performance(this.observer, this.#compile(probe));
         const started = within(probe.limit * SECOND_CHANCE, () => body(performance));
         const lost = started === OVERDUE || (await settled(probe.limit, started)) === OVERDUE;

@@ -44,13 +44,19 @@ function workClock() {
 function settled(limit, promise) {
   return new Promise((resolve) => {
     const timer = setTimeout(resolve, limit, OVERDUE);
-    promise.then((value) => resolve({ value }), (error) => resolve({ error })).then(() => clearTimeout(timer));
+    promise
+      .then(
+        (value) => resolve({ value }),
+        (error) => resolve({ error }),
+      )
+      .then(() => clearTimeout(timer));
   });
 }
 
 class Surroundings {
   /** Whether the clock is ahead, so that what depends on the date is seen to vary. */
   later = false;
+  clockWasRead = false;
   /** Set when an error has gone unhandled, which would fail a test's whole file, or the runner's command line was read. */
   troubled = false;
   /** @type {(() => void)[]} */
@@ -62,7 +68,7 @@ class Surroundings {
    */
   constructor(scope, bare) {
     const { now } = scope.Date;
-    const shifted = () => now() + (this.later ? AHEAD : 0);
+    const shifted = () => ((this.clockWasRead = true), now() + (this.later ? AHEAD : 0));
     this.#replace(scope.Date, "now", shifted);
     /** @type {ProxyHandler<any>} */
     const handler = { construct: (date, args, target) => Reflect.construct(date, args.length ? args : [shifted()], target) };

@@ -24,7 +24,11 @@ function primitive(value) {
       return /\p{Surrogate}/u.test(value) ? undefined : { k: "text", t: "string", s: value };
     case "number":
       if (Object.is(value, -0)) return { k: "float", t: "number", s: "-0" };
-      return { k: Number.isSafeInteger(value) ? "int" : "float", t: "number", s: String(value).replace(/^Inf/, "+Inf").replace("inity", "") };
+      return {
+        k: Number.isSafeInteger(value) ? "int" : "float",
+        t: "number",
+        s: String(value).replace(/^Inf/, "+Inf").replace("inity", ""),
+      };
     case "bigint":
       return { k: "int", t: "bigint", s: String(value) };
     case "boolean":
@@ -37,7 +41,9 @@ function primitive(value) {
 function isPlain(value) {
   const { propertyIsEnumerable } = Object.prototype;
   if (typeof value !== "object" || Symbol.iterator in value || Symbol.asyncIterator in value) return false;
-  return /^(Object)?$/.test(typeOf(value)) && !Object.getOwnPropertySymbols(value).some((key) => propertyIsEnumerable.call(value, key));
+  return (
+    /^(Object)?$/.test(typeOf(value)) && !Object.getOwnPropertySymbols(value).some((key) => propertyIsEnumerable.call(value, key))
+  );
 }
 
 /** @param {Date} date Its parts are easier to vary than its text. */
@@ -63,10 +69,15 @@ function data(value, inner) {
   if (Array.isArray(value) || isTypedArray(value)) {
     if (value.length > MOST_ITEMS) return undefined;
     if (t === "Buffer" || t === "Uint8Array") return { k: "bytes", t, s: String.fromCharCode(.../** @type {any} */ (value)) };
-    return { k: "list", t: Array.isArray(value) ? undefined : t, i: Array.from(/** @type {any} */ (value), (item) => inner(item)) };
+    return {
+      k: "list",
+      t: Array.isArray(value) ? undefined : t,
+      i: Array.from(/** @type {any} */ (value), (item) => inner(item)),
+    };
   }
   if (isSet(value) && t === "Set" && value.size <= MOST_ITEMS) return { k: "list", t, i: [...value].map((item) => inner(item)) };
-  if (isMap(value) && t === "Map" && value.size <= MOST_ITEMS) return { k: "map", t, i: [...value].flat().map((item) => inner(item)) };
+  if (isMap(value) && t === "Map" && value.size <= MOST_ITEMS)
+    return { k: "map", t, i: [...value].flat().map((item) => inner(item)) };
   if (!isPlain(value) || Object.keys(value).length > MOST_ITEMS) return undefined;
   return { k: "record", i: Object.keys(value).map((n) => ({ ...inner(value[n]), n })) };
 }
