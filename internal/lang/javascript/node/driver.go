@@ -140,7 +140,8 @@ func (d *driver) List(ctx context.Context, files []string) (tests []lang.Test, _
 // prepare has a host start a worker for the first of files, which are about to be run.
 func (d *driver) prepare(h *host, listed []listedFile, files []string) {
 	at := slices.IndexFunc(listed, func(file listedFile) bool { return len(files) > 0 && file.Path == files[0] })
-	if at >= 0 && h.listed.RenewsWorkers {
+	// A stage keeps its worker, and is about to replace the file.
+	if at >= 0 && h.listed.RenewsWorkers && !d.staging {
 		h.send(request{Prepare: true, File: filepath.Join(d.box.Repo, files[0]), Project: listed[at].Project, Worker: cleanWorker, Changed: []string{}})
 	}
 }

@@ -29,12 +29,16 @@ func NewStages(project lang.Project, suites []Suite, files lang.Targets) Stages 
 }
 
 // Stage runs code of diffcatch's own in the place of a test file, so that it gets that file's transforms, set-up and environment.
-type Stage struct{ driver *driver }
+type Stage struct {
+	driver *driver
+	// groups has nil for a file that the runner does not list.
+	groups map[string]*group
+}
 
 // In makes a stage in a box.
 func (s Stages) In(box *sandbox.Box) (Stage, error) {
 	d, err := s.runner.newDriver(box)
-	return Stage{d}, err
+	return Stage{d, map[string]*group{}}, err
 }
 
 // Close ends the stage's processes.
@@ -69,13 +73,16 @@ func (s Stage) Runs(ctx context.Context, file string) (bool, error) {
 	return g != nil, err
 }
 
-func (s Stage) groupOf(ctx context.Context, file string) (found *group, _ error) {
-	tests, err := s.driver.List(ctx, []string{file})
-	if len(tests) > 0 {
-		known, _ := s.driver.groups.Load(tests[0].Key)
-		found = known.(*group)
+func (s Stage) groupOf(ctx context.Context, file string) (*group, error) {
+	if g, known := s.groups[file]; known {
+		return g, nil
 	}
-	return found, err
+	tests, err := s.driver.List(ctx, []string{file})
+	if s.groups[file] = nil; len(tests) > 0 {
+		g, _ := s.driver.groups.Load(tests[0].Key)
+		s.groups[file] = g.(*group)
+	}
+	return s.groups[file], err
 }
 
 // Run runs a job to its end, or until it hangs.

@@ -194,7 +194,9 @@ func (r *replayer) run(ctx context.Context, b *batch, request lang.Replay, probe
 			}
 		}
 	}
-	if out.Broken {
+	if ended == 0 && out.Failure != "" && !out.Broken && !b.scenes && request.Mutant == nil && err == nil {
+		return nil, fmt.Errorf("probes cannot run in the place of %s: %s", b.file, lang.Headline(out.Failure))
+	} else if out.Broken {
 		return results[:ended], err
 	}
 	return results, err

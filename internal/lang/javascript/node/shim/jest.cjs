@@ -194,6 +194,7 @@ Runner.prototype.runTests = async function (tests, watcher) {
     const unbuildable = await runFile(this, test, watcher, run);
     await new Promise(setImmediate);
     stopTimers();
+    run.endJob();
     // Jest patches a few things for good as it runs its first file.
     dirty = (leftovers ? !leftovers.undo() : run.failure !== "" || run.decided) || dirty;
     leftovers ??= new Leftovers();

@@ -115,9 +115,12 @@ class Run {
     this.decided ||= !this.order.survey;
   }
 
+  endJob() {
+    if (this.job) jobs.end();
+  }
+
   /** @param {import("./line.cjs").Message} fields */
   finish(fields) {
-    if (this.job) jobs.end();
     const outside = [...new Set([...this.outside, ...marks.take()])];
     this.line.send("finished", { failure: this.failure, marks: outside, bypassed: [...marks.bypassed], ...fields });
     keepCompiledCode();

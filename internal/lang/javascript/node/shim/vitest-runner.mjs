@@ -217,6 +217,7 @@ export default class extends Base {
     const { digests, native } = this.#modules.inspect();
     // What a library has put in place as it loaded has to stay, as the library does.
     if (!native) this.#stopTimers();
+    run.endJob();
     dirty = native || !this.#leftovers?.undo() || dirty;
     scope.document?.body?.replaceChildren();
     this.#earlierHooks = [...libraryHooks];
