@@ -5,10 +5,10 @@ linters:
     errcheck:
       exclude-functions: ["(*os.File).Close", "(*net.UnixListener).Close", "(net.Listener).Close"]
     depguard:
-      # Data flows one way, change → mutant → lang → score → report → cli, and imports follow it.
+      # Data flows one way, change → mutant → lang → score → witness → suggest, assess → catch → report → cli, and imports follow it.
       rules:
         change:
-          files: ["**/internal/change/*", "**/internal/problem/*", "**/internal/config/*"]
+          files: ["**/internal/change/*", "**/internal/problem/*", "**/internal/config/*", "**/internal/value/*"]
           list-mode: lax
           allow: [github.com/diffcatch/diffcatch/internal/problem]
           deny: [&own { pkg: github.com/diffcatch/diffcatch/internal, desc: that package comes later in the flow }]
@@ -17,16 +17,28 @@ linters:
           list-mode: lax
           allow: [github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/change]
           deny: [*own]
+        model:
+          files: ["**/internal/model/*"]
+          list-mode: lax
+          allow: [github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/mutant]
+          deny: [*own]
         lang:
           files: ["**/internal/lang/**"]
           deny:
             - { pkg: github.com/diffcatch/diffcatch/internal/score, desc: a language decides no verdict }
+            - { pkg: github.com/diffcatch/diffcatch/internal/witness, desc: a language chooses no input }
+            - { pkg: github.com/diffcatch/diffcatch/internal/model, desc: a language asks no model }
             - { pkg: github.com/diffcatch/diffcatch/internal/report, desc: a language prints nothing }
             - { pkg: github.com/diffcatch/diffcatch/internal/cli, desc: a language reads no flag }
         engine:
-          files: ["**/internal/score/*", "**/internal/report/*", "**/internal/cli/*", "!$test"]
+          files: ["**/internal/{score,integrity,concern,suggest,assess,catch,report,cli}/*", "**/internal/witness/**", "!$test"]
           deny:
             - { pkg: github.com/diffcatch/diffcatch/internal/lang/, desc: the engine knows languages only through the seam }
             - { pkg: os/exec, desc: only change and sandbox start programs }
+        workflows:
+          files: ["**/internal/{score,integrity,concern,suggest,assess,catch}/*", "**/internal/witness/**"]
+          deny:
+            - { pkg: github.com/diffcatch/diffcatch/internal/report, desc: that package comes later in the flow }
+            - { pkg: github.com/diffcatch/diffcatch/internal/cli, desc: that package comes later in the flow }
 formatters:
   enable: [gofmt]
