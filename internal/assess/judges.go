@@ -47,7 +47,9 @@ func (p Panel) Judge(ctx context.Context, catches []*Catch, change *Change) (pro
 		for j, judge := range p.Judges {
 			asking.Go(func() {
 				question := []string{p.dossier(c, change, judge.Room)}
-				buckets[i][j] = askBucket(ctx, judge, question)
+				if buckets[i][j] = askBucket(ctx, judge, question); judge.GivesOdds() {
+					odds[i][j] = askOdds(ctx, judge, question)
+				}
 			})
 		}
 	}
@@ -103,6 +105,30 @@ func askBucket(ctx context.Context, judge *model.Client, question []string) opin
 	} else if err == nil {
 		judge.Forget(request)
 		o.err = fmt.Errorf("its reply starts with none of High, Medium and Low")
+	}
+	return o
+}
+
+func askOdds(ctx context.Context, judge *model.Client, question []string) opinion {
+	odds, err := judge.Odds(ctx, model.Request{System: yesOrNo, Turns: question})
+	o := opinion{judge: judge.Spec.String(), err: err}
+	var yes, no float64
+	for token, probability := range odds {
+		switch strings.ToLower(strings.Trim(token, " \n*_.▁Ġ")) {
+		case "yes":
+			yes += probability
+		case "no":
+			no += probability
+		}
+	}
+	switch {
+	case err != nil:
+	case yes+no == 0:
+		o.err = fmt.Errorf("it gave no probability for Yes or No, so it judges by bucket only")
+	case yes > no:
+		o.score, o.reason = min(yes, 1), "Yes"
+	default:
+		o.score, o.reason = -min(no, 1), "No"
 	}
 	return o
 }

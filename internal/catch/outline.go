@@ -109,6 +109,9 @@ func (s *sheet) topOf(number int) int {
 		case line == "var (" || line == "const (" || line == "type (":
 			return entry
 		case indentOf(line) == 0:
+			for at < len(s.lines) && strings.HasPrefix(s.lines[at-1], "@") {
+				at++
+			}
 			return at
 		case indentOf(line) < indentOf(s.lines[entry-1]):
 			entry = at

@@ -44,7 +44,9 @@ func (p *project) againstRisks(ctx context.Context) []witness.Judgement {
 	if found := intentLine.FindStringSubmatch(reply.Text); found != nil {
 		p.change.Inferred = strings.TrimSpace(p.change.Inferred + " " + model.Brief(found[1]))
 	}
-	claims := model.Claims(reply.Text, "RISK", mostRisks)
+	// Each costs several calls, and a model with little room is also a slow one.
+	const roomForEach = 3000
+	claims := model.Claims(reply.Text, "RISK", min(mostRisks, p.Model.Room/roomForEach))
 	var risks []string
 	for _, i := range slices.Sorted(maps.Keys(claims)) {
 		risks = append(risks, claims[i])

@@ -141,16 +141,18 @@ func keep[T any](all []T, wanted func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !wanted(item) })
 }
 
-// editedFirst also puts last the further rows of a large table, in case time runs out.
+// editedFirst puts the tests of the changed files next, and the further rows of a table last, in case time runs out.
 func (p *project) editedFirst(s *side, tests []lang.Test) []lang.Test {
-	const mostRows, many = 40, 400
-	if len(tests) < many || tests[0].Group != "" {
+	const mostRows, few = 12, 50
+	if len(tests) < few || tests[0].Group != "" {
 		return tests
 	}
 	edited, rows, rank := p.editedTests(s, tests), map[lang.Test]int{}, map[string]int{}
 	for _, t := range tests {
 		rows[placeOf(t)]++
-		if rank[t.Key] = 2 * (rows[placeOf(t)] / mostRows); !edited[placeOf(t)] {
+		if rank[t.Key] = rows[placeOf(t)] / mostRows; edited[placeOf(t)] {
+			rank[t.Key] /= mostRows
+		} else if rank[t.Key]++; !slices.ContainsFunc(s.focus, func(f *function) bool { return s.plan.Codebase.TestFileFor(t.File, f.path) }) {
 			rank[t.Key]++
 		}
 	}

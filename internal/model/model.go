@@ -13,6 +13,9 @@ type Request struct {
 	System string
 	// Turns alternate, and the first and last are diffcatch's.
 	Turns []string
+
+	// odds asks for the probabilities of the first token, in the place of the reply.
+	odds bool
 }
 
 // Reply is the model's turn.

@@ -30,7 +30,11 @@ func (chat) sign(header http.Header, key string) {
 }
 
 func (c chat) encode(name string, r Request, limit int) any {
-	return map[string]any{"model": name, c.limitKey: limit, "messages": append([]turn{{"system", r.System}}, r.turns()...)}
+	request := map[string]any{"model": name, c.limitKey: limit, "messages": append([]turn{{"system", r.System}}, r.turns()...)}
+	if r.odds {
+		request[c.limitKey], request["logprobs"], request["top_logprobs"] = oddsLimit, true, mostAlternatives
+	}
+	return request
 }
 
 func (chat) decode(body []byte) (Reply, Tokens, error) {

@@ -54,11 +54,16 @@ func (s server) ask(ctx context.Context, r Request, limit int) (Reply, Tokens, e
 	body, err := io.ReadAll(io.LimitReader(response.Body, largestOutput))
 	if err != nil {
 		return Reply{}, Tokens{}, passing{error: fmt.Errorf("the reply from %s broke off: %w", s.base.Host, err)}
+	} else if r.odds && (response.StatusCode == http.StatusBadRequest || response.StatusCode == http.StatusForbidden) {
+		// The model can still be asked for words.
+		return Reply{Text: noOdds}, Tokens{}, nil
 	} else if response.StatusCode != http.StatusOK {
 		return Reply{}, Tokens{}, s.failure(response, body)
 	}
 	reply, used, err := s.decode(body)
-	if errors.Is(err, errMalformed) {
+	if r.odds && err == nil {
+		reply = Reply{Text: oddsIn(body)}
+	} else if errors.Is(err, errMalformed) {
 		err = passing{error: fmt.Errorf("%s %w: %s", s.base.Host, err, s.complaint(body))}
 	}
 	return reply, used, err

@@ -9,6 +9,17 @@ const (
 	Receiver = "0"
 )
 
+// Itself is the key of the plain value that an Object is equal to, as one of a subclass of a number is.
+const Itself = "%"
+
+// plainAs returns what a comparison with like makes of v.
+func (v *Value) plainAs(like *Value) *Value {
+	if v.Is(Object) && !like.Is(Object) && Keyed(v.Items, Itself) != nil {
+		return Keyed(v.Items, Itself)
+	}
+	return v
+}
+
 // Aspect is what a check asks of a value.
 type Aspect int
 

@@ -85,7 +85,7 @@ func (v *Value) isSmallLiteral() bool { return v.IsLiteral() && v.Size() <= larg
 
 func (d *differ) compare(path []int, a, b *Value, cost int) {
 	const enough = 64
-	switch {
+	switch b = b.plainAs(a); {
 	case a.Is(Opaque, Crashed) || b.Is(Opaque) || len(d.found) > enough || Equal(a, b):
 		return
 	case b == nil || b.IsError() != a.IsError() || b.Is(Null) && !a.Is(Null):
@@ -108,6 +108,9 @@ func (d *differ) compare(path []int, a, b *Value, cost int) {
 	}
 	if (a.Type != b.Type || a.Kind != b.Kind) && !a.Is(Null, Name, Call) {
 		d.add(path, HasType, "", cost+costOfType)
+	}
+	if at := slices.IndexFunc(a.Items, func(item *Value) bool { return item.Key == Itself }); at >= 0 && !b.Is(Object) {
+		d.compare(append(path, at), a.Items[at], b, cost)
 	}
 	if a.Kind != b.Kind || a.Is(Call) {
 		return

@@ -58,6 +58,8 @@ func (v *Value) counterpart(i int, other *Value) *Value {
 				return other.Items[at+1]
 			}
 		}
+	case v.Items[i].Key == Itself && !other.Is(Object):
+		return other
 	case v.Items[i].Key != "":
 		return Keyed(other.Items, v.Items[i].Key)
 	case i < len(other.Items):
@@ -111,7 +113,7 @@ func (c Check) Find(seen []*Value) (found *Value, whole bool) {
 			return nil, false
 		}
 	}
-	return found, true
+	return found.plainAs(at), true
 }
 
 // Holds reports whether a run is known to meet the check.

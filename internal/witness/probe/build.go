@@ -17,6 +17,8 @@ type maker struct {
 	// known has the values of the seeds, by their type, their kind, and the name of their parameter.
 	known          map[string][]*value.Value
 	numbers, texts []*value.Value
+	// bold adds the moves that go far from the seeds.
+	bold bool
 }
 
 func newMaker(catalog *value.Catalog, seed uint64) *maker {

@@ -56,9 +56,7 @@ const childMark = "+"
 func Compare(sides Sides) *Comparison {
 	c := &Comparison{Sides: sides, tally: newTally(), noise: noise{}, wanted: map[string]bool{}, seeds: map[*entry]seedOf{}}
 	c.corpus = corpus{maker: newMaker(merge(sides.Catalogs[Parent], sides.Catalogs[Child]), sides.Seed), best: map[uint64]*entry{}, made: map[uint64]bool{}}
-	if c.Exclusive {
-		c.Serial = true
-	}
+	c.bold, c.Serial = true, c.Serial || c.Exclusive
 	for version, mark := range []string{"", childMark} {
 		for _, id := range sides.Changed[version] {
 			c.wanted[mark+id] = true
@@ -125,9 +123,9 @@ func (c *Comparison) Replay(ctx context.Context, source string, deadline time.Ti
 			batch, c.seeds[e] = append(batch, e), seedOf{inParent[seed.String()], inChild[seed.String()]}
 		}
 	}
-	// The child's own come first, since they say what is meant, and scenes last, since they are slow.
+	// The child's own come first, since they say what is meant, and large ones and scenes last, since they are slow.
 	slices.SortStableFunc(batch, func(a, b *entry) int {
-		return cmp.Or(rank(a.isScene())-rank(b.isScene()), rank(c.seeds[a].parent)-rank(c.seeds[b].parent))
+		return cmp.Or(rank(a.isScene())-rank(b.isScene()), rank(c.seeds[a].parent)-rank(c.seeds[b].parent), a.cost-b.cost)
 	})
 	if _, err := c.round(ctx, batch, source, deadline); err != nil {
 		return err
@@ -170,15 +168,18 @@ func (c *Comparison) Try(ctx context.Context, probes []*value.Value, source stri
 // Explore varies probes until the deadline, or until it has been idle for as long as it was fruitful. It reports whether it ran dry.
 func (c *Comparison) Explore(ctx context.Context, source string, deadline time.Time) (exhausted bool, _ error) {
 	const leastRounds, leastPatience, leastTime = 3, 5, 2 * time.Second
+	calls, scenes := c.sweep()
 	for round, fruitful := 1, 0; round-fruitful <= max(leastPatience, fruitful); round++ {
 		started := time.Now()
 		if round > leastRounds && started.After(deadline) {
 			return false, nil
 		}
-		batch := slices.Concat(c.invent(inventedInRound), c.breed(false, c.wanted, callsInRound, callsFromOne))
+		swept := take(&calls, callsInRound*2/3)
+		batch := slices.Concat(swept, c.invent(inventedInRound), c.breed(false, c.wanted, callsInRound-len(swept), callsFromOne))
 		// Scenes cost far more, so they get every round only where calls do not reach the change.
-		if round%3 == 2 || !c.callsReach {
-			batch = append(batch, c.breed(true, c.wanted, scenesInRound, scenesFromOne)...)
+		if round%3 == 2 || !c.callsReach || len(scenes) > 0 {
+			swept = take(&scenes, scenesInRound)
+			batch = slices.Concat(batch, swept, c.breed(true, c.wanted, scenesInRound-len(swept), scenesFromOne))
 		}
 		news, err := c.round(ctx, batch, source, started.Add(max(time.Until(deadline)/2, leastTime)))
 		if err != nil {
@@ -191,6 +192,12 @@ func (c *Comparison) Explore(ctx context.Context, source string, deadline time.T
 		}
 	}
 	return true, nil
+}
+
+func take(queue *[]*entry, most int) (first []*entry) {
+	n := min(len(*queue), most)
+	first, *queue = (*queue)[:n], (*queue)[n:]
+	return first
 }
 
 // round returns how many probes of a batch did something new.

@@ -57,6 +57,7 @@ func (m *maker) movesAt(s slot) (moves []move) {
 	if len(s.path) == 0 || s.inHistory || s.Type == value.Step {
 		return moves
 	}
+	add(false, m.far(s)...)
 	add(false, m.histories(s)...)
 	add(false, m.replacements(s)...)
 	if !m.Typed && !s.isReceiver && !s.Is(value.Record) {

@@ -21,8 +21,10 @@ func (m *module) subject(expression string, at *value.Value, path []int) string 
 			expression = primary(expression) + "[" + m.code(at.Items[i-1]) + "]"
 		default:
 			view := strings.ReplaceAll(item.Key, `"`, string(m.quoteMark))
-			if strings.Contains(view, "itertools.") {
-				m.library("itertools")
+			for _, library := range []string{"itertools", "copy"} {
+				if strings.Contains(view, "("+library+".") {
+					view = strings.Replace(view, "("+library+".", "("+m.library(library)+".", 1)
+				}
 			}
 			if strings.Contains(view, "%.") {
 				expression = primary(expression)

@@ -17,9 +17,12 @@ _MOST, _LONGEST = 200, 60
 
 
 def _leaves(value: Any, depth: int = 0) -> Iterator[object]:
-    if isinstance(value, re.Pattern):
+    if type(value) is str and "(?" in value:
+        with contextlib.suppress(re.error, Warning):
+            yield from _leaves(re.compile(value, re.VERBOSE if "\n " in value else 0))
+    elif isinstance(value, re.Pattern):
         yield value
-        yield from re.findall(r"(?<![\\<\w-])\w{2,}(?![>\w-])", str(value.pattern))
+        yield from re.findall(r"(?<![\\<\w-])\w{2,}(?![>\w-])", re.sub(r"\s# .*", "", str(value.pattern)))
     elif type(value) in (list, tuple, set, frozenset, dict) and depth < 3:
         items = sorted(value, key=repr) if isinstance(value, (set, frozenset)) else list(value)
         for item in items[:30] + (list(value.values())[:30] if isinstance(value, dict) else []):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import dis
 import functools
 import inspect
@@ -38,7 +39,7 @@ _KNOWN = {
 
 @functools.cache
 def _compiled(view: str) -> Any:
-    return eval("lambda _: " + view.replace("%", "_"), {"itertools": itertools})
+    return eval("lambda _: " + view.replace("%", "_"), {"copy": copy, "itertools": itertools})
 
 
 def error(raised: BaseException, observer: Observer | None = None) -> Tree:
@@ -112,6 +113,18 @@ def _views(value: Any, depth: int) -> list[str]:
         views += ["dict(%)" if hasattr(kind, "keys") else "list(%)", "len(%)"] if own else ["len(%)"]
     if own:
         views += ["bool(%)"] * hasattr(kind, "__bool__") + ["repr(%)"] * (kind.__repr__ is not object.__repr__)
+        views += _protocols(kind) if depth <= 1 else []
+    return views
+
+
+@functools.cache
+def _protocols(kind: Any) -> list[str]:
+    """Hashing and copying, for a class that has a say in them."""
+    own = {name for base in kind.__mro__ if names.is_own(names.file_of(base)) for name in vars(base)}
+    views = ["isinstance(hash(%), int)"] * (kind.__eq__ is not object.__eq__ and not issubclass(kind, Sized))
+    if own & {"__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"} and "__del__" not in own:
+        form = "dict" if hasattr(kind, "keys") else "list" if issubclass(kind, Sized) and not issubclass(kind, str) else "str"
+        views += [f"{form}(copy.deepcopy(%))"] * (form != "str" or kind.__str__ is not object.__str__)
     return views
 
 
@@ -162,6 +175,8 @@ class Observer:
             items = self._yielded(value, depth) if self._consumes else []
         elif depth < _DEEPEST:
             items = self.through(value, _views(value, depth), depth + 1)
+        if plain := literals.scalar(value):
+            items.insert(0, literals.keyed("%", plain))
         return {"k": "object", "t": names.type_name(type(value)), "i": items}
 
     def _yielded(self, iterator: Iterator[object], depth: int) -> list[Tree]:
