@@ -77,7 +77,9 @@ func (p *project) account(reached func(*side, *function) bool) {
 		}
 	}
 	for _, f := range p.parent.focus {
-		isInner := slices.ContainsFunc(p.parent.focus, func(g *function) bool { return g.symbol+"." == f.owner() && g.twin != nil && g.first < f.first && f.last <= g.last })
+		isInner := slices.ContainsFunc(p.parent.focus, func(g *function) bool {
+			return g.symbol+"." == f.owner() && g.twin != nil && g.first < f.first && f.last <= g.last
+		})
 		if f.twin == nil && len(f.edited) > 0 && !isInner && !reached(p.parent, f) {
 			p.gap(f, "removed, and no caller was seen to need it")
 		}

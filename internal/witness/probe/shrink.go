@@ -130,7 +130,7 @@ func (m *maker) simpler(s slot) (found []*value.Value) {
 		x, _ := s.Number()
 		if len(m.Shapes[s.declared].Choices) == 0 && !s.inLiteral {
 			scale := math.Pow(10, math.Floor(math.Log10(math.Abs(x))))
-			for _, n := range []float64{1, 2, 10, scale, math.Round(x/scale) * scale, math.Round(x), math.Round(x*10) / 10} {
+			for _, n := range []float64{1, 2, 10, scale, math.Trunc(x / 10), math.Round(x/scale) * scale, math.Round(x), math.Round(x*10) / 10} {
 				found = append(found, number(s.Value, n, shape))
 			}
 		}
