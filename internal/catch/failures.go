@@ -43,8 +43,9 @@ func (p *project) describeTest(c *assess.Catch, name string, line int, failure s
 		c.Kind, c.Before, c.After = value.Accepts, "got an error", "gets none"
 		return
 	}
+	failure = strings.NewReplacer("assert not True\n", "assert True is False\n", "assert False\n", "assert False is True\n").Replace(failure + "\n")
 	for _, pattern := range comparisons {
-		found := pattern.FindStringSubmatch(failure + "\n")
+		found := pattern.FindStringSubmatch(failure)
 		if found == nil {
 			continue
 		}

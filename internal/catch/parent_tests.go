@@ -25,7 +25,7 @@ func (p *project) runParentTests(ctx context.Context, before, after *suite) erro
 		defer mixed.close()
 		if err == nil {
 			after = mixed
-			seen, _, err = after.survey(ctx, p.editedFirst(p.parent, after.listed), p.budget/14)
+			seen, _, err = after.survey(ctx, p.editedFirst(p.parent, after.listed), p.share(ofSuite))
 		}
 		if err != nil {
 			p.limit("The parent's tests could not be run on the child: %s", explain(err))

@@ -62,7 +62,6 @@ func (p *project) probe(ctx context.Context) (_ []witness.Candidate, err error) 
 }
 
 func (pr *probing) record(ctx context.Context) error {
-	const shareOfBudget = 10
 	sides := probe.Sides{Hands: pr.crew.Hands, Serial: pr.serial || pr.Jobs == 1, Seed: pr.Options.Seed, Trace: pr.tracef}
 	var recording errgroup.Group
 	if sides.Serial {
@@ -71,7 +70,7 @@ func (pr *probing) record(ctx context.Context) error {
 	for version, s := range []*side{pr.parent, pr.child} {
 		sides.Changed[version] = idsOf(s.onEditedLines())
 		recording.Go(func() (err error) {
-			sides.Catalogs[version], err = pr.crew.Record(ctx, version, pr.budget/shareOfBudget)
+			sides.Catalogs[version], err = pr.crew.Record(ctx, version, pr.share(ofRecording))
 			return err
 		})
 	}

@@ -35,6 +35,15 @@ func (p *project) by(part float64) time.Time {
 	return p.started.Add(time.Duration(part * float64(p.budget)))
 }
 
+// The parts of the budget for a run of one side's tests, and for recording them.
+const ofSuite, ofRecording = 0.06, 0.08
+
+// share is a part of the budget, but never too short to be of use.
+func (p *project) share(part float64) time.Duration {
+	const least = 2 * time.Second
+	return max(least, time.Duration(part*float64(p.budget)))
+}
+
 // errParent wraps a reason why the parent cannot be run.
 type errParent struct{ error }
 

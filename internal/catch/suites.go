@@ -115,11 +115,10 @@ func (p *project) runSuites(ctx context.Context) error {
 }
 
 func (p *project) surveySide(ctx context.Context, s *side, suite *suite) error {
-	const shareOfBudget = 14
-	seen, found, err := suite.survey(ctx, p.editedFirst(s, suite.listed), p.budget/shareOfBudget)
+	seen, found, err := suite.survey(ctx, p.editedFirst(s, suite.listed), p.share(ofSuite))
 	if errors.Is(err, lang.ErrStartOver) || err == nil && !slices.ContainsFunc(seen, reachesChange) && found.Bypassed == nil {
 		if err = suite.list(ctx, nil); err == nil {
-			seen, found, err = suite.survey(ctx, suite.listed, p.budget/shareOfBudget)
+			seen, found, err = suite.survey(ctx, suite.listed, p.share(ofSuite))
 		}
 	}
 	if len(found.Bypassed) > 0 {

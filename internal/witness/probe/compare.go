@@ -181,7 +181,9 @@ func (c *Comparison) Explore(ctx context.Context, source string, deadline time.T
 			swept = take(&scenes, scenesInRound)
 			batch = slices.Concat(batch, swept, c.breed(true, c.wanted, scenesInRound-len(swept), scenesFromOne))
 		}
-		news, err := c.round(ctx, batch, source, started.Add(max(time.Until(deadline)/2, leastTime)))
+		// On a busy machine the first rounds would be over before they have begun.
+		allowed := max(time.Until(deadline)/3, leastTime*time.Duration(1+4*rank(c.Probes < callsInRound/2)))
+		news, err := c.round(ctx, batch, source, started.Add(allowed))
 		if err != nil {
 			return false, err
 		} else if news > 0 {
