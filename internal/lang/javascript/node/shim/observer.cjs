@@ -28,6 +28,9 @@ function isAccident(error) {
   return /node_modules|\(node:|\(<anonymous>\)/.test(thrower);
 }
 
+/** @param {any} value An object of the project's that has a `next` is better stepped through by probes of that method. */
+const isSequence = (value) => Symbol.iterator in value && (/Generator|Iterator/.test(typeOf(value)) || !("next" in value));
+
 class Observer {
   /** @param {Record<string, string[]>} hidden */
   constructor(hidden) {
@@ -43,7 +46,7 @@ class Observer {
   observe(value, iterates) {
     this.left = MOST_VALUES;
     const seen = this.#look(value, [], 0);
-    if (iterates && seen.k === "object" && Symbol.iterator in Object(value)) seen.i?.push(this.#yields(value));
+    if (iterates && seen.k === "object" && isSequence(value)) seen.i?.push(this.#yields(value));
     return seen;
   }
 
@@ -79,7 +82,7 @@ class Observer {
       if (seen?.k === "record") seen.i = seen.i?.filter((item) => item.k !== "null" || item.s !== "undefined");
       if (seen?.t === "Set") seen.i?.sort((a, b) => (stringify(a) < stringify(b) ? -1 : 1));
       if (seen || !isObject(value)) return seen ?? OPAQUE;
-      const views = objects < DEEPEST_OBJECT ? this.#views(value) : [];
+      const views = objects < DEEPEST_OBJECT + Number(this.left > MOST_VALUES / 2) ? this.#views(value) : [];
       const i = views.map(([n, get]) => ({ ...this.#attempt(() => this.#look(get(), inside, objects + 1)), n }));
       return { k: "object", t: typeof value === "function" ? "Function" : typeOf(value), i };
     } catch {
@@ -128,15 +131,12 @@ class Observer {
   /** @param {any} iterable */
   #yields(iterable) {
     const items = [];
-    // An object of the project's own that has no size may well be endless, and slow.
-    const most =
-      /Generator|Iterator/.test(typeOf(iterable)) || "size" in iterable || "length" in iterable ? MOST_YIELDS : FIRST_YIELDS;
     try {
-      for (const item of iterable) if (items.push(item) > most) break;
+      for (const item of iterable) if (items.push(item) > MOST_YIELDS) break;
     } catch (error) {
       return { ...this.raised(error), n: "[...]" };
     }
-    if (items.length > most) return { ...this.observe(items.slice(0, FIRST_YIELDS)), n: "[first]" };
+    if (items.length > MOST_YIELDS) return { ...this.observe(items.slice(0, FIRST_YIELDS)), n: "[first]" };
     return { ...this.observe(items), n: "[...]" };
   }
 
