@@ -3,7 +3,7 @@ linters:
   enable: [depguard, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam]
   settings:
     errcheck:
-      exclude-functions: ["(*os.File).Close", "(*net.UnixListener).Close", "(net.Listener).Close"]
+      exclude-functions: ["(*os.File).Close", "(*os.Root).Close", "(*net.UnixListener).Close", "(net.Listener).Close"]
     depguard:
       # Data flows one way, change → mutant → lang → score → witness → suggest, assess → catch → report → cli, and imports follow it.
       rules:

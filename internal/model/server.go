@@ -52,12 +52,13 @@ func (s server) ask(ctx context.Context, r Request, limit int) (Reply, Tokens, e
 	}
 	defer func() { _ = response.Body.Close() }()
 	body, err := io.ReadAll(io.LimitReader(response.Body, largestOutput))
-	if err != nil {
+	switch {
+	case err != nil:
 		return Reply{}, Tokens{}, passing{error: fmt.Errorf("the reply from %s broke off: %w", s.base.Host, err)}
-	} else if r.odds && (response.StatusCode == http.StatusBadRequest || response.StatusCode == http.StatusForbidden) {
+	case r.odds && (response.StatusCode == http.StatusBadRequest || response.StatusCode == http.StatusForbidden):
 		// The model can still be asked for words.
 		return Reply{Text: noOdds}, Tokens{}, nil
-	} else if response.StatusCode != http.StatusOK {
+	case response.StatusCode != http.StatusOK:
 		return Reply{}, Tokens{}, s.failure(response, body)
 	}
 	reply, used, err := s.decode(body)

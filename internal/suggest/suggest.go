@@ -44,9 +44,9 @@ type Result struct {
 type project struct {
 	Options
 	*Result
-	plan     *score.Plan
-	verifier *witness.Verifier
-	tests    []lang.Test
+	plan      *score.Plan
+	verifier  *witness.Verifier
+	tests     []lang.Test
 	reachedBy map[string][]lang.Test
 	// searchTime bounds the prober.
 	searchTime time.Duration
@@ -101,7 +101,7 @@ func (p *project) run(ctx context.Context) error {
 		p.Troubles = append(p.Troubles, err)
 	}
 	files = append(files, p.askModel(ctx, files)...)
-	if len(files) == 0 || ctx.Err() != nil {
+	if len(files) == 0 {
 		return nil
 	}
 	p.Stage("Running the new tests beside the suite")
@@ -133,6 +133,12 @@ func (p *project) askModel(ctx context.Context, probed []witness.Judgement) []wi
 	}
 	for _, file := range probed {
 		job.Written = append(job.Written, file.Candidate)
+	}
+	// A slow model must leave time to run the prober's tests beside the suite.
+	if deadline, bounded := ctx.Deadline(); bounded {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)*3/4)
+		defer cancel()
 	}
 	p.Stage("Asking the model for tests")
 	written := p.Author.Write(ctx, p.verifier, job)

@@ -87,11 +87,12 @@ func (w *worker) Survey(ctx context.Context, s lang.Survey) (found lang.Surveyed
 				return found, err
 			}
 		}
-		if errors.Is(err, await.ErrOverdue) {
+		switch {
+		case errors.Is(err, await.ErrOverdue):
 			found.Abnormal = "a test stalled"
-		} else if err != nil {
+		case err != nil:
 			return found, err
-		} else if r.Tests != nil && summary.Failure != "" {
+		case r.Tests != nil && summary.Failure != "":
 			// A part of a group has no observation of the group's own to tell it.
 			found.Abnormal = summary.Failure
 		}
