@@ -13,10 +13,10 @@ import (
 
 const testify = "github.com/stretchr/testify/"
 
-// library spells a function of the first of testify's packages that the tests use, or returns "".
+// library spells a function of the first of testify's packages that the tests use and that has it, or returns "".
 func (p *page) library(function string, packages ...string) string {
 	for _, name := range packages {
-		if p.testsImport(testify+name) && !p.forPeople {
+		if p.testsImport(testify+name) && p.ObjectNamed(testify+name+"."+function) != nil && !p.forPeople {
 			return p.scope.Named(testify + name + "." + function)
 		}
 	}
