@@ -51,6 +51,7 @@ func TestEachRuleHasItsCase(t *testing.T) {
 		"new refusal":              {Catch: Catch{Kind: value.Refuses}},
 		"key change":               {Catch: Catch{Kind: value.Missing}},
 		"empty container":          {Catch: Catch{Kind: value.Emptied}},
+		"zero":                     {Catch: Catch{Facts: Facts{Detail: probe.Zeroed}}},
 		"creation failure":         {Catch: Catch{Kind: value.Refuses, Symbol: "NewCart"}},
 		"changed boolean":          {Catch: Catch{Kind: value.Flipped}},
 		"null value":               {Catch: Catch{Kind: value.Nulled}},

@@ -46,7 +46,7 @@ var doubts = []doubt{
 	{"rare input", 0.8, oddity(probe.Rare, "no test passes %s as low there")},
 	{"pinned nearby", 0.35, func(c *Catch, _ *Change) string { return c.PinnedNearby }},
 	{"spelled out", 0.4, spelledOut},
-	{"meant to differ", 0.6, meantToDiffer},
+	{"meant to differ", 0.45, meantToDiffer},
 }
 
 func when(holds bool, format string, args ...any) string {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/diffcatch/diffcatch/internal/value"
 )
 
 // Bar is the score that a question needs. A plain difference that nothing speaks for or against has 1.
@@ -58,7 +60,7 @@ func Order(catches []*Catch) map[*Catch]float64 {
 		})
 		for _, later := range catches[i+1:] {
 			if c := catches[i]; c.Status == Asked && later.Path == c.Path && later.Function == c.Function {
-				if worth[later] *= sameFunction; later.Line == c.Line && !isAboutError(c) && !isAboutError(later) {
+				if worth[later] *= sameFunction; later.Line == c.Line && isAlike(c, later) {
 					worth[later] *= sameLine
 				} else if later.Kind == c.Kind {
 					worth[later] *= sameKind
@@ -69,7 +71,11 @@ func Order(catches []*Catch) map[*Catch]float64 {
 	return worth
 }
 
-func isAboutError(c *Catch) bool { return c.Was.IsError() || c.Now.IsError() }
+// isAlike is false for refusals, since each message has a reason of its own.
+func isAlike(a, b *Catch) bool {
+	isAboutError := func(c *Catch) bool { return c.Was.IsError() || c.Now.IsError() }
+	return !isAboutError(a) && !isAboutError(b) || a.Now.Is(value.Crashed) && b.Now.Is(value.Crashed) && a.Now.Type == b.Now.Type
+}
 
 // Choose leaves at most so many questions open, besides confirmed bugs, and orders the catches.
 func Choose(catches []*Catch, most int) {

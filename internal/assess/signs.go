@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/value"
+	"github.com/diffcatch/diffcatch/internal/witness/probe"
 )
 
 // sign is a mark of a real bug.
@@ -22,6 +23,7 @@ var signs = []sign{
 	{"new refusal", 1, ofKind("input that was accepted is now refused", value.Refuses), untouched(`\b(raise|throw|panic|Errorf|errors\.New)\b`, "no edited line raises an error")},
 	{"key change", 1, keyChange, keysUntouched},
 	{"empty container", 0.6, ofKind("it became empty", value.Emptied), untouched(`\b(append|add|push|extend|insert|update|set)\(|\] *=[^=]`, "no edited line fills a container")},
+	{"zero", 0.6, func(c *Catch, _ *Change) string { return when(c.Detail == probe.Zeroed, "a number has become zero") }, nil},
 	{"creation failure", 0.5, creationFailure, untouched(`\b(__init__|constructor|class|struct)\b|\b(self|this)\.\w+ *=[^=]`, "the structure is untouched")},
 	{"changed boolean", 0.6, ofKind("it flipped", value.Flipped), untouched(`[<>]|[=!]=|&&|\|\||\b(not|and|or|is|[tT]rue|[fF]alse)\b`, "no edited line has a condition")},
 	{"null value", 1, ofKind("a value became null", value.Nulled), untouched(`\b(None|nil|null|undefined|return)\b`, "no edited line gives a null")},

@@ -74,7 +74,7 @@ func (pr *probing) pinned(f *probe.Finding, written string) string {
 	for _, e := range f.Known {
 		now, _ := e.Shown.Find(e.Instead)
 		// A test that passes has not looked at a part of the result that crashes.
-		if !e.InChild || now.Is(value.Crashed) && len(e.Shown.Path) > 0 {
+		if !e.InChild || now.Is(value.Crashed) && len(e.Shown.Path) > 0 || isFarFetched(e.Shown, written) {
 			continue
 		}
 		isNew := !e.InParent && (written != "" || spells(pr.change.Added, e.Probe))
@@ -87,6 +87,16 @@ func (pr *probing) pinned(f *probe.Finding, written string) string {
 		}
 	}
 	return ""
+}
+
+// isFarFetched reports whether a difference shows only in something done with the result, such as a copy, that the tests do not do.
+func isFarFetched(shown value.Check, written string) bool {
+	for depth := range shown.Path {
+		if calls := called.FindAllStringSubmatch(shown.Root.At(shown.Path[:depth+1]...).Key, -1); len(calls) > 1 && !strings.Contains(written, calls[1][0]) {
+			return true
+		}
+	}
+	return false
 }
 
 // spells reports whether a text has the numbers and texts of a value, of which there are some.

@@ -115,7 +115,7 @@ func (pr *probing) search(ctx context.Context) (witnesses [][]probe.Witness, err
 		return nil, err
 	}
 	if pr.wants(DodgyDiff) {
-		if _, err := pr.Explore(ctx, DodgyDiff, pr.by(endOfExploring)); err != nil {
+		if err := pr.Explore(ctx, DodgyDiff, pr.by(endOfExploring)); err != nil {
 			return nil, err
 		}
 	}

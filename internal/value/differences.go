@@ -40,7 +40,8 @@ func (v *Value) Size() int {
 func Differences(seen, other []*Value) []Difference {
 	var d differ
 	for rank, root := range seen {
-		if root.Is(Crashed) || len(other) == 0 {
+		// A test looks at nothing after a call that raises.
+		if root.Is(Crashed) || len(other) == 0 || root.Key != Result && Keyed(seen, Result).IsError() {
 			break
 		}
 		const mostForRank = 8

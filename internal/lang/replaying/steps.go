@@ -3,6 +3,7 @@ package replaying
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/value"
@@ -25,6 +26,12 @@ type Layout struct {
 // Layout.Call.Items[i] is the variable for the key i. The function name proposes a variable's name; names keeps them apart.
 func Lay(c lang.Case, names Names, name func(*value.Value) string) Layout {
 	var l Layout
+	// A variable must not hide what the probe calls.
+	c.Probe.Walk(func(_ []int, v *value.Value) {
+		if v.Is(value.Call, value.Name) {
+			names[v.Text[strings.LastIndexAny(v.Text, ":.#/")+1:]] = true
+		}
+	})
 	assign := func(v *value.Value) *value.Value {
 		if v.Is(value.It) {
 			return v

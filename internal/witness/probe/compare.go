@@ -165,15 +165,17 @@ func (c *Comparison) Try(ctx context.Context, probes []*value.Value, source stri
 	return err
 }
 
-// Explore varies probes until the deadline, or until it has been idle for as long as it was fruitful. It reports whether it ran dry.
-func (c *Comparison) Explore(ctx context.Context, source string, deadline time.Time) (exhausted bool, _ error) {
-	const leastRounds, leastPatience, leastTime = 3, 5, 2 * time.Second
+// Explore varies probes until the deadline. It stops sooner once it has found no new branch and no new sort of difference
+// for as long as it was fruitful, and for a fifth of its time.
+func (c *Comparison) Explore(ctx context.Context, source string, deadline time.Time) error {
+	const leastRounds, leastIdle, leastTime = 3, 5, 2 * time.Second
 	calls, scenes := c.sweep()
-	for round, fruitful := 1, 0; round-fruitful <= max(leastPatience, fruitful); round++ {
-		started := time.Now()
-		if round > leastRounds && started.After(deadline) {
-			return false, nil
+	begun := time.Now()
+	for round, idle, fruitful := 1, 0, begun; round <= leastRounds || time.Now().Before(deadline); round++ {
+		if idle >= leastIdle && len(calls)+len(scenes) == 0 && time.Since(fruitful) > max(fruitful.Sub(begun), deadline.Sub(begun)/5) {
+			break
 		}
+		started, known := time.Now(), len(c.visits)+len(c.sorts)
 		swept := take(&calls, callsInRound*2/3)
 		batch := slices.Concat(swept, c.invent(inventedInRound), c.breed(false, c.wanted, callsInRound-len(swept), callsFromOne))
 		// Scenes cost far more, so they get every round only where calls do not reach the change.
@@ -185,15 +187,17 @@ func (c *Comparison) Explore(ctx context.Context, source string, deadline time.T
 		allowed := max(time.Until(deadline)/3, leastTime*time.Duration(1+4*rank(c.Probes < callsInRound/2)))
 		news, err := c.round(ctx, batch, source, started.Add(allowed))
 		if err != nil {
-			return false, err
-		} else if news > 0 {
-			fruitful = round
+			return err
+		} else if idle++; len(c.visits)+len(c.sorts) > known {
+			idle, fruitful = 0, time.Now()
+		} else if len(batch) == 0 {
+			break
 		}
 		if c.Trace != nil {
 			c.Trace("round %d: %d probes in %v, %d new; %d sorts of difference", round, len(batch), time.Since(started).Round(time.Millisecond), news, len(c.sorts))
 		}
 	}
-	return true, nil
+	return nil
 }
 
 func take(queue *[]*entry, most int) (first []*entry) {

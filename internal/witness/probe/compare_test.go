@@ -61,8 +61,8 @@ func TestComparisonGroupsByCause(t *testing.T) {
 	c, deadline := Compare(Sides{Catalogs: [2]*value.Catalog{catalog("47"), catalog("47", "1234")}, Hands: []Hand{hand, hand}}), time.Now().Add(time.Minute)
 	if err := c.Replay(t.Context(), "test", deadline); err != nil {
 		t.Fatal(err)
-	} else if exhausted, err := c.Explore(t.Context(), "test", deadline); err != nil || !exhausted {
-		t.Fatal(exhausted, err)
+	} else if err := c.Explore(t.Context(), "test", time.Now()); err != nil {
+		t.Fatal(err)
 	}
 	findings := c.Findings()
 	if err := c.Shrink(t.Context(), findings, deadline); err != nil {

@@ -53,6 +53,10 @@ func (c *Comparison) diverge(e *entry, before, after []*value.Value) (found []*d
 		d := &divergence{entry: e, check: difference.Check, before: before, after: after, cost: cost + difference.Cost}
 		if d.shift, d.shown = d.check.Shift(after); len(after) == 0 {
 			d.shift, d.shown = value.Hangs, value.Check{Root: d.check.Root}
+		} else if result := value.Keyed(before, value.Result); result != nil && d.check.Root != result && value.Keyed(after, value.Result).IsError() {
+			d.shown = value.Check{Root: result}
+		} else if d.check.Root == result && result.Is(value.Null) && len(differences) > 1 && e.probe.Is(value.Method) && after[0].IsError() {
+			continue // A statement has no result to check, so the receiver serves better.
 		}
 		all = append(all, d)
 	}
@@ -84,8 +88,21 @@ func detailOf(shift value.Shift, was, now, probe *value.Value) string {
 		return shortName(was.Type)
 	case value.Flipped:
 		return now.Text
+	case value.Altered:
+		if hasZero(now) && !hasZero(was) && numeral.MatchString(was.Text) {
+			return Zeroed
+		}
 	}
 	return ""
+}
+
+// Zeroed is the Detail of a number that has become zero, by itself or in a text.
+const Zeroed = "zero"
+
+var numeral = regexp.MustCompile(`\d+(\.\d+)*`)
+
+func hasZero(v *value.Value) bool {
+	return v.Is(value.Int, value.Float, value.Text) && slices.ContainsFunc(numeral.FindAllString(v.Text, -1), func(n string) bool { return strings.Trim(n, "0.") == "" })
 }
 
 var particulars = regexp.MustCompile(`(?s)['"` + "`" + `:\n(].*|\d+`)

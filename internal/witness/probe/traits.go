@@ -59,7 +59,7 @@ func (c *Comparison) costOf(e *entry) int {
 		} else if v.Is(value.Text, value.Int) && (v.Text == "" || v.Text == "0") {
 			cost += 5 // It would be taken for the point of the question.
 		} else {
-			cost += len(v.Text)
+			cost += len(v.Text) + 5*(strings.Count(v.Text, `""`)+strings.Count(v.Text, "''"))
 		}
 	})
 	return cost
