@@ -148,7 +148,12 @@ func (m *maker) simpler(s slot) (found []*value.Value) {
 			}
 		}
 	case value.Record:
-		found = shorterRecords(s.Value, shape)
+		optional := func(item *value.Value) bool { return isOptional(item, shape) }
+		required := slices.DeleteFunc(slices.Clone(s.Items), optional)
+		for _, fewer := range cuts(slices.DeleteFunc(slices.Clone(s.Items), func(item *value.Value) bool { return !optional(item) }), 1) {
+			found = append(found, s.Holding(slices.Concat(required, fewer)...))
+		}
+		found = append(found, s.Holding(required...))
 	case value.Used:
 		found = append(found, s.Items[0])
 		for i := 1; i < len(s.Items); i++ {

@@ -176,17 +176,16 @@ func (m *maker) mapsNear(v *value.Value, shape value.Shape) []*value.Value {
 	return near
 }
 
-func shorterRecords(v *value.Value, shape value.Shape) (shorter []*value.Value) {
-	for i, item := range v.Items {
-		if !slices.ContainsFunc(shape.Fields, func(f value.Param) bool { return f.Name == item.Key && !f.Optional }) {
-			shorter = append(shorter, without(v, i, 1))
-		}
-	}
-	return shorter
+func isOptional(field *value.Value, shape value.Shape) bool {
+	return !slices.ContainsFunc(shape.Fields, func(f value.Param) bool { return f.Name == field.Key && !f.Optional })
 }
 
-func (m *maker) recordsNear(v *value.Value, shape value.Shape) []*value.Value {
-	near := shorterRecords(v, shape)
+func (m *maker) recordsNear(v *value.Value, shape value.Shape) (near []*value.Value) {
+	for i, item := range v.Items {
+		if isOptional(item, shape) {
+			near = append(near, without(v, i, 1))
+		}
+	}
 	for _, field := range some(m, shape.Fields, 24) {
 		if value.Keyed(v.Items, field.Name) == nil {
 			for _, item := range m.samples(field) {
