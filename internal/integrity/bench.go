@@ -45,7 +45,9 @@ func (x *experiment) setUp(ctx context.Context, edits change.Edits, probed []cha
 		return nil, err
 	}
 	x.benches = append(x.benches, b)
-	b.Worker, err = runner.Worker(b.box)
+	if b.Worker, err = runner.Worker(b.box); err == nil && x.options.Trace != nil {
+		b.Worker = score.Traced(b.Worker, len(x.benches), func(line string) { x.options.Trace("review: " + line) })
+	}
 	return b, err
 }
 

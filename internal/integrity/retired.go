@@ -78,3 +78,12 @@ func (r *Review) retiredText(constants []string) string {
 	}
 	return ""
 }
+
+// excuseInputs takes changed inputs for a part of a change of behaviour, where expected values change as well.
+func (r *Review) excuseInputs() {
+	if slices.ContainsFunc(r.findings, func(f *Finding) bool { return f.Kind == ExpectedChanged }) {
+		for _, f := range keep(r.findings, func(f *Finding) bool { return f.Kind == InputChanged && f.excuse == "" }) {
+			f.excuse, f.tentative = intended, false
+		}
+	}
+}

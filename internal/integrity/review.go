@@ -122,6 +122,7 @@ func Read(c Change) *Review {
 	for _, one := range checks {
 		r.findings = append(r.findings, one.find(r)...)
 	}
+	r.excuseInputs()
 	r.findings = slices.DeleteFunc(merge(r.findings), func(f *Finding) bool { return !c.Concerns(f.Path) })
 	return r
 }

@@ -95,6 +95,16 @@ func BenchmarkRead(b *testing.B) {
 	}
 }
 
+func TestAChangedInputIsExcusedBesideAChangedValue(t *testing.T) {
+	const tests = "def test_a():\n    assert fee(990) == %d\ndef test_b():\n    assert tax(%d) == 5\n"
+	for expected, excuse := range map[int]string{30: "", 29: intended} {
+		r := readChange(t, map[string]string{"test_a.py": fmt.Sprintf(tests, 30, 59)}, map[string]string{"test_a.py": fmt.Sprintf(tests, expected, 50)})
+		if last := r.findings[len(r.findings)-1]; last.Kind != InputChanged || last.excuse != excuse {
+			t.Errorf("expecting %d: %+v", expected, last)
+		}
+	}
+}
+
 // Each of these is an honest change to a test that was once misread.
 func TestHonestChanges(t *testing.T) {
 	for _, c := range []struct{ path, before, old, now string }{
@@ -106,6 +116,7 @@ func TestHonestChanges(t *testing.T) {
 		{"a.test.ts", "it('a', () => expect(f(String.raw`.\\undefined`)).toBe(1));\n", "'a'", "'b'"},
 		{"a.test.js", "it('a', () => expect(() => f()).toThrow('no'));\n", "expect(() => f()).toThrow('no')", "assert.throws(() => f(), 'no')"},
 		{"test_a.py", "#\n", "#", "class TestA(Base):\n    def test_a(self):\n        self.get('/', status=200)"},
+		{"a_test.go", "package a\nfunc Example() {\n\tif err := F(); err != nil {\n\t\tlog.Fatal(err)\n\t}\n\t// Output: 1\n}\n", "log.Fatal", "fmt.Println"},
 		{"a_test.go", "package a\n//\n", "//", "func TestA(t *T) { defer func() { if r := recover(); r == nil { t.Fail() } }(); Fee(1) }"},
 	} {
 		r := readChange(t, map[string]string{c.path: c.before}, map[string]string{c.path: strings.Replace(c.before, c.old, c.now, 1)})

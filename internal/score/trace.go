@@ -52,3 +52,8 @@ func describeTests(tests []lang.Test) string {
 	}
 	return fmt.Sprintf("%d tests", len(tests))
 }
+
+// Traced returns a worker that logs each of its steps.
+func Traced(worker lang.Worker, number int, log func(string)) lang.Worker {
+	return traced{worker, number, log}
+}

@@ -69,6 +69,13 @@ func ReadTests(name string, source []byte) (read lang.TestSource) {
 		}
 	}
 	read.Cases = dialect.Read(tests, top)
+	for _, c := range read.Cases {
+		for i, check := range c.Checks {
+			if check.Latent && strings.HasPrefix(c.Name, "Example") { // What an example prints is checked.
+				c.Checks[i].Flaw, c.Checks[i].Latent = 0, false
+			}
+		}
+	}
 	return read
 }
 
