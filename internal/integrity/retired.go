@@ -25,6 +25,11 @@ func (r *Review) excuseFor(t *test, checks []lang.Check, constants []string) str
 			return g.Name + " now expects something else of the same call"
 		}
 	}
+	for _, other := range r.added {
+		if other.file == t.file && len(other.Rows) > 0 && strings.HasPrefix(other.Title, t.Title) && slices.Contains(r.gone, t) {
+			return "the table of " + other.Name + " takes its place"
+		}
+	}
 	return r.narrowedSignature(t)
 }
 

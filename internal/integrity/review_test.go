@@ -133,6 +133,7 @@ func TestAFailureIsExcusedWhereTheChangeRetiresWhatWasTested(t *testing.T) {
 		{"n < 0", "n < -1", "", ""},
 		{"'below zero'", "n", "", `takes "below zero" out`},
 		{"    return n\n", "", "", "only takes code out"},
+		{"n < 0", "n < -1", "@mark.parametrize('n', [-7, -8, -9])\ndef test_a_table(n):\n    assert refused(n)\n", "takes its place"},
 		{"n, rate", "n", "", "fee has lost a parameter"},
 		{"n < 0", "n < -1", "def test_credit_is_paid_back():\n    log.clear()\n    assert fee(-1, 2) == credit.total\n", "now expects something else"},
 	} {
