@@ -56,7 +56,7 @@ func Order(catches []*Catch) map[*Catch]float64 {
 	}
 	for i := range catches {
 		slices.SortStableFunc(catches[i:], func(a, b *Catch) int {
-			return cmp.Or(cmp.Compare(a.Status, b.Status), rankOf(b.Answer == Bug)-rankOf(a.Answer == Bug), cmp.Compare(worth[b], worth[a]), len(a.Question)-len(b.Question))
+			return cmp.Or(cmp.Compare(a.Status, b.Status), rankOf(b.Answer == Bug)-rankOf(a.Answer == Bug), cmp.Compare(worth[b], worth[a]), b.Inputs-a.Inputs)
 		})
 		for _, later := range catches[i+1:] {
 			if c := catches[i]; c.Status == Asked && later.Path == c.Path && later.Function == c.Function {
