@@ -24,6 +24,8 @@ const patience = 30 * time.Second
 type suite struct {
 	lang.Worker
 	box    *sandbox.Box
+	// files are those near the change, and listed their tests.
+	files  []string
 	listed []lang.Test
 }
 
@@ -39,7 +41,8 @@ func (p *project) openSuite(ctx context.Context, plan *score.Plan, files []strin
 	if s.Worker, err = runner.Worker(s.box); err != nil {
 		return s, err
 	}
-	return s, s.list(ctx, slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !plan.Project.Snapshot.HasAny(".", file) }))
+	s.files = keep(files, func(file string) bool { return plan.Project.Snapshot.HasAny(".", file) })
+	return s, s.list(ctx, s.files)
 }
 
 // list falls back on the whole suite, which is all that some runners can run.
@@ -121,6 +124,10 @@ func (p *project) surveySide(ctx context.Context, s *side, suite *suite) error {
 			seen, found, err = suite.survey(ctx, suite.listed, p.share(ofSuite))
 		}
 	}
+	if err == nil && len(suite.listed) == 0 && len(suite.files) > 0 {
+		// A test with no key has its file loaded, which shows why it gives no tests.
+		seen, found, err = suite.survey(ctx, []lang.Test{{File: suite.files[0]}}, patience)
+	}
 	if len(found.Bypassed) > 0 {
 		file := slices.Min(slices.Collect(maps.Keys(found.Bypassed)))
 		return problem.New("Install the project so that it is used in place, as `pip install -e .` or a workspace does.",
@@ -178,7 +185,7 @@ func (p *project) editedTests(s *side, tests []lang.Test) map[lang.Test]bool {
 	return edited
 }
 
-// parentFailure is set if the child's tests pass and none of the parent's does.
+// parentFailure is set if the parent's tests fail before they get to the change.
 func (p *project) parentFailure() error {
 	passed := func(o lang.Observation) bool { return o.Result == lang.Passed }
 	failed := slices.IndexFunc(p.parent.seen, func(o lang.Observation) bool { return o.Result == lang.Failed })
