@@ -76,8 +76,6 @@ type Facts struct {
 	probe.Traits
 	// HasPublicWay is set if the change can be reached without a private name.
 	HasPublicWay bool
-	// Share is the part of the inputs through the same branch that show it, or 0 if that is not known.
-	Share float64
 
 	// Each of these is evidence, or "". Pinned names a test or example of the change that shows this difference,
 	// and PinnedNearby one that shows another in the same code.

@@ -25,7 +25,7 @@ var signs = []sign{
 	{"empty container", 0.6, ofKind("it became empty", value.Emptied), untouched(`\b(append|add|push|extend|insert|update|set)\(|\] *=[^=]`, "no edited line fills a container")},
 	{"zero", 0.6, func(c *Catch, _ *Change) string { return when(c.Detail == probe.Zeroed, "a number has become zero") }, nil},
 	{"creation failure", 0.5, creationFailure, untouched(`\b(__init__|constructor|class|struct)\b|\b(self|this)\.\w+ *=[^=]`, "the structure is untouched")},
-	{"changed boolean", 0.6, ofKind("it flipped", value.Flipped), untouched(`[<>]|[=!]=|&&|\|\||\b(not|and|or|is|[tT]rue|[fF]alse)\b`, "no edited line has a condition")},
+	{"changed boolean", 0.6, ofKind("it flipped", value.Flipped), untouched(`[<>]|[=!]=|&&|\|\||\b(not|and|or|is|True|true|False|false)\b`, "no edited line has a condition")},
 	{"null value", 1, ofKind("a value became null", value.Nulled), untouched(`\b(None|nil|null|undefined|return)\b`, "no edited line gives a null")},
 	{"refactor", 1.5, intends(keepsWords, "the title says %q, so nothing should differ"), nil},
 	{"dead-code removal", 1.5, intends(deadWords, "the title says %q, so nothing should differ"), nil},

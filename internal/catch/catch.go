@@ -149,9 +149,9 @@ func (r *run) revision(path string) change.Revision {
 func (r *run) prepare(ctx context.Context) (projects []*project, _ error) {
 	for _, part := range r.Parts {
 		p := &project{run: r, Part: part}
-		if comparable, err := p.read(ctx); err != nil {
+		if hasWork, err := p.read(ctx); err != nil {
 			return nil, err
-		} else if comparable {
+		} else if hasWork {
 			projects = append(projects, p)
 		}
 	}

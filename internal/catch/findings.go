@@ -18,7 +18,7 @@ func (pr *probing) describeAll(findings []*probe.Finding) (catches []*assess.Cat
 	written := pr.addedToTests()
 	for _, f := range findings {
 		c := pr.describe(f.Example)
-		c.Kind, c.Detail, c.Workflow, c.Inputs, c.Share = f.Shift, f.Detail, f.Source, f.Count, f.Share
+		c.Kind, c.Detail, c.Workflow, c.Inputs = f.Shift, f.Detail, f.Source, f.Count
 		pr.blame(c, f.Suspects[probe.Parent], f.Suspects[probe.Child])
 		c.Symbol, c.Pinned = cmp.Or(c.Symbol, c.Function), pr.pinned(f, written)
 		catches = append(catches, c)

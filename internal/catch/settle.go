@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/assess"
+	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/value"
 	"github.com/diffcatch/diffcatch/internal/witness"
@@ -67,7 +68,15 @@ func (p *project) verify(ctx context.Context, catches []*assess.Catch) error {
 	if err != nil {
 		return err
 	}
-	fates, err := p.sides().Judge(ctx, candidatesOf(written))
+	// The test of a confirmed bug may have been handed over, and would be taken for an old one.
+	sides, handedOver := p.sides(), change.Edits{}
+	for _, c := range written {
+		handedOver[c.Target] = nil
+	}
+	if sides.Child.Project.Snapshot, err = p.scratch.Edited(handedOver); err != nil {
+		return err
+	}
+	fates, err := sides.Judge(ctx, candidatesOf(written))
 	for i, all := range fates {
 		p.conclude(written[i], all[max(0, slices.IndexFunc(all, witness.Fate.Catches))])
 	}

@@ -23,7 +23,7 @@ const patience = 30 * time.Second
 // suite is the tests of one version, ready to run. They are the user's own, so they run unguarded and show which services they need.
 type suite struct {
 	lang.Worker
-	box    *sandbox.Box
+	box *sandbox.Box
 	// files are those near the change, and listed their tests.
 	files  []string
 	listed []lang.Test

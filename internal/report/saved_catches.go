@@ -81,7 +81,10 @@ func LoadCatches(root string) (c Catching, _ error) {
 func (c Catching) FindCatches(query string) ([]*assess.Catch, error) {
 	byPlace := strings.Contains(query, ":")
 	found := slices.DeleteFunc(slices.Clone(c.Catches), func(one *assess.Catch) bool {
-		return query == "" || !strings.HasPrefix(one.ID, strings.ToLower(query)) && !(byPlace && strings.HasSuffix("/"+placeOf(one), "/"+strings.TrimPrefix(query, "./")))
+		if byPlace {
+			return !strings.HasSuffix("/"+placeOf(one), "/"+strings.TrimPrefix(query, "./"))
+		}
+		return query == "" || !strings.HasPrefix(one.ID, strings.ToLower(query))
 	})
 	switch {
 	case len(found) == 0:

@@ -136,9 +136,8 @@ type Finding struct {
 	Shift value.Shift
 	// Detail is the gist of an error, or the direction of a flip.
 	Detail string
-	// Count is how many probes showed it, and Share their part of all that came by its cause.
+	// Count is how many probes showed it.
 	Count int
-	Share float64
 	// Source is what found it first.
 	Source string
 	// Suspects has, for each version, the mutants that its probe came by, those first that go most with the difference.
@@ -212,7 +211,7 @@ func (f *Finding) weigh(bundles []*bundle, visits map[string]int) {
 		n := float64(differing[point])
 		share := n / max(n, float64(visits[point]))
 		if f.blame[point] = share * share * n; f.blame[point] > f.blame[f.cause] {
-			f.cause, f.Share = point, share
+			f.cause = point
 		}
 	}
 }

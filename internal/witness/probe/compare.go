@@ -84,13 +84,13 @@ func merge(parent, child *value.Catalog) *value.Catalog {
 	lone := map[string]bool{}
 	all.Callables = slices.DeleteFunc(all.Callables, func(c value.Callable) bool {
 		same := func(other value.Callable) bool { return other.Name == c.Name }
-		lone[c.Name] = c.Private && !(slices.ContainsFunc(parent.Callables, same) && slices.ContainsFunc(child.Callables, same))
+		lone[c.Name] = c.Private && (!slices.ContainsFunc(parent.Callables, same) || !slices.ContainsFunc(child.Callables, same))
 		return lone[c.Name]
 	})
 	inParent, inChild := textsOf(parent.Seeds), textsOf(child.Seeds)
 	all.Seeds = slices.DeleteFunc(slices.Concat(parent.Seeds, child.Seeds), func(seed *value.Value) bool {
 		return seed.Contains(func(v *value.Value) bool { return v.Is(value.Call, value.Method) && lone[v.Text] }) ||
-			seed.Is(value.Scene) && !(inParent[seed.String()] && inChild[seed.String()])
+			seed.Is(value.Scene) && (!inParent[seed.String()] || !inChild[seed.String()])
 	})
 	// What only one side has marks a boundary that has moved.
 	inParent, inChild = textsOf(parent.Literals), textsOf(child.Literals)

@@ -159,12 +159,13 @@ func (n noise) agreed(seen, again []*value.Value) []*value.Value {
 }
 
 func (n noise) common(a, b *value.Value) *value.Value {
-	if a.Is(value.Opaque) {
+	switch {
+	case a.Is(value.Opaque):
 		return a
-	} else if a.IsError() && b != nil && a.Kind == b.Kind && a.Type == b.Type && a.Text != b.Text {
+	case a.IsError() && b != nil && a.Kind == b.Kind && a.Type == b.Type && a.Text != b.Text:
 		// The message may hold an address or a path.
 		return a.Saying("").Holding()
-	} else if b == nil || a.Kind != b.Kind || a.Type != b.Type || a.Text != b.Text || len(a.Items) != len(b.Items) {
+	case b == nil || a.Kind != b.Kind || a.Type != b.Type || a.Text != b.Text || len(a.Items) != len(b.Items):
 		return &value.Value{Kind: value.Opaque, Key: a.Key}
 	}
 	items := slices.Clone(a.Items)

@@ -70,7 +70,7 @@ func (options Search) Run(ctx context.Context) ([][]Witness, error) {
 		Search: options, corpus: corpus{maker: newMaker(options.Catalog, options.Seed), best: map[uint64]*entry{}, made: map[uint64]bool{}},
 		exploringEnds: time.Now().Add(time.Until(options.Deadline) * 7 / 10),
 	}
-	if s.Search.Catalog.Exclusive {
+	if s.Catalog.Exclusive {
 		s.Hands = s.Hands[:1]
 	}
 	for _, r := range s.Rivals {

@@ -17,11 +17,12 @@ func TellChange(writer lang.Writer, e Example) Story {
 	was := w.Check.Want()
 	now, _ := w.Check.Find(w.Instead)
 	isBrief := func(v *value.Value) bool { return v != nil && v.IsLiteral() && v.Size() <= glance }
-	if isBrief(was) && isBrief(now) {
+	switch {
+	case isBrief(was) && isBrief(now):
 		w.Check.Aspect = value.Equals
-	} else if len(e.Check.Path) > len(w.Check.Path) && !was.IsError() && !now.IsError() && !now.Is(value.Null) && now != nil {
-		w.Check = e.Check
-	} else if len(e.Check.Path) == len(w.Check.Path) && now.Is(was.Kind) && !was.IsError() {
+	case was.IsError():
+	case len(e.Check.Path) > len(w.Check.Path) && now != nil && !now.IsError() && !now.Is(value.Null),
+		len(e.Check.Path) == len(w.Check.Path) && now.Is(was.Kind):
 		w.Check = e.Check
 	}
 	w.Check.Root, w.Instead = headlined(w.Check.Root), headlined(&value.Value{Items: w.Instead}).Items

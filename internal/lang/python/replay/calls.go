@@ -112,7 +112,7 @@ func (m *module) callTest(c lang.Case) (test testFunction) {
 	if needsVariable(root, c.Checks) {
 		lines, root = append(lines, "result = "+root), "result"
 	}
-	test.body = append(lines, style{m, m.habits.Unittest}.statements(root, c.Checks)...)
+	test.body = slices.Concat(lines, style{m, m.habits.Unittest}.statements(root, c.Checks))
 	return test
 }
 

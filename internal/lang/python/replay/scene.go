@@ -26,8 +26,8 @@ type scene struct {
 type role int
 
 const (
-	// plain statements run as they are.
-	plain role = iota
+	// Statements of no role run as they are.
+	_ role = iota
 	// An action is a call, or an assignment to names.
 	action
 	// An assertion is replaced by a look at its operands.
