@@ -200,7 +200,7 @@ func (m *maker) ofShape(shape value.Shape, depth int) *value.Value {
 			add(value.Param{Type: shape.Item}, "")
 		}
 	case v.Is(value.Map):
-		if depth < deepest && !(add(value.Param{Type: shape.Key}, "") && add(value.Param{Type: shape.Item}, "")) {
+		if depth < deepest && (!add(value.Param{Type: shape.Key}, "") || !add(value.Param{Type: shape.Item}, "")) {
 			v.Items = nil
 		}
 	default:

@@ -130,12 +130,11 @@ func (d Drafter) condition(probe *value.Value) string {
 	hasOptions := false
 	for _, s := range d.slots(probe) {
 		hasOptions = hasOptions || s.Key != "" && len(s.path) == 1
-		words := d.inWords(s.Value)
-		if words == "" || !plainWords.MatchString(s.name) || probe.Is(value.Scene) && (len(s.path) < 2 || s.Key == "") {
-			continue
-		} else if s.Key != "" {
+		switch words := d.inWords(s.Value); {
+		case words == "" || !plainWords.MatchString(s.name) || probe.Is(value.Scene) && (len(s.path) < 2 || s.Key == ""):
+		case s.Key != "":
 			hasOptions, optional = true, append(optional, s.name+" is "+words)
-		} else if len(s.path) == 1 {
+		case len(s.path) == 1:
 			parts = append(parts, s.name+" is "+words)
 		}
 	}
