@@ -12,7 +12,7 @@ import (
 
 // edit is a check before and after the change.
 type edit struct {
-	old, new lang.Check
+	old, newer lang.Check
 	// guessed is set if the two have no more in common than their place.
 	guessed bool
 }
@@ -22,12 +22,12 @@ func demand(c lang.Check) string {
 }
 
 func (p *pair) matchBy(key func(lang.Check) string, guessed bool) {
-	p.lost, p.gained = matchBy(p.lost, p.gained, key, func(old, new lang.Check) { p.edits = append(p.edits, edit{old, new, guessed}) })
+	p.lost, p.gained = matchBy(p.lost, p.gained, key, func(old, newer lang.Check) { p.edits = append(p.edits, edit{old, newer, guessed}) })
 }
 
 // matchSame sets aside the checks that demand what they did.
 func (p *pair) matchSame() {
-	p.lost, p.gained = matchBy(p.old.Checks, p.new.Checks,
+	p.lost, p.gained = matchBy(p.old.Checks, p.newer.Checks,
 		func(c lang.Check) string { return fmt.Sprint(c.Subject, demand(c), c.Flaw, c.Conditional) }, func(_, _ lang.Check) {})
 	p.lost = slices.DeleteFunc(slices.Clone(p.lost), func(c lang.Check) bool { return c.Flaw != 0 })
 	p.matchBy(func(c lang.Check) string { return c.Subject + demand(c) }, false)
@@ -36,21 +36,23 @@ func (p *pair) matchSame() {
 // align finds what has become of each other check, from the surest likeness to the vaguest.
 func (r *Review) align(p *pair) {
 	p.lost = slices.DeleteFunc(p.lost, func(c lang.Check) bool {
-		return r.moved(p.old, c) || slices.ContainsFunc(p.new.sound(), func(d lang.Check) bool { return implies(d, c) })
+		return r.moved(p.old, c) || slices.ContainsFunc(p.newer.sound(), func(d lang.Check) bool { return implies(d, c) })
 	})
 	p.matchBy(func(c lang.Check) string { return c.Written + demand(c) }, false)
 	p.matchBy(func(c lang.Check) string { return c.Subject }, false)
 	p.matchBy(func(c lang.Check) string { return c.Written }, false)
 	p.matchBy(func(c lang.Check) string { return c.Shape }, false)
 	p.gained = slices.Clone(p.gained)
-	for _, related := range []func(old, new lang.Check) bool{
-		func(old, new lang.Check) bool { return old.Subject != "" && strings.Contains(new.Subject, old.Subject) },
-		func(_, new lang.Check) bool { return new.Flaw != 0 && !new.Latent },
+	for _, related := range []func(old, newer lang.Check) bool{
+		func(old, newer lang.Check) bool {
+			return old.Subject != "" && strings.Contains(newer.Subject, old.Subject)
+		},
+		func(_, newer lang.Check) bool { return newer.Flaw != 0 && !newer.Latent },
 	} {
 		p.lost = slices.DeleteFunc(p.lost, func(old lang.Check) bool {
-			at := slices.IndexFunc(p.gained, func(new lang.Check) bool { return related(old, new) })
+			at := slices.IndexFunc(p.gained, func(newer lang.Check) bool { return related(old, newer) })
 			if at >= 0 {
-				p.edits, p.gained = append(p.edits, edit{old: old, new: p.gained[at]}), slices.Delete(p.gained, at, at+1)
+				p.edits, p.gained = append(p.edits, edit{old: old, newer: p.gained[at]}), slices.Delete(p.gained, at, at+1)
 			}
 			return at >= 0
 		})
@@ -82,8 +84,8 @@ func strength(c lang.Check) lang.Relation {
 	return c.Relation
 }
 
-func widens(old, new lang.Check) bool {
-	for kind, size := range new.Tolerances {
+func widens(old, newer lang.Check) bool {
+	for kind, size := range newer.Tolerances {
 		if before, had := old.Tolerances[kind]; old.Relation == lang.Close && (size > before*1.001 && had || len(old.Tolerances) == 0 && size > 1e-6) {
 			return true
 		}
@@ -95,11 +97,11 @@ func widens(old, new lang.Check) bool {
 type editRule struct {
 	kind    Kind
 	remark  string
-	matches func(old, new lang.Check) bool
+	matches func(old, newer lang.Check) bool
 }
 
-func becomes(flaw lang.Flaw) func(_, new lang.Check) bool {
-	return func(_, new lang.Check) bool { return new.Flaw == flaw }
+func becomes(flaw lang.Flaw) func(_, newer lang.Check) bool {
+	return func(_, newer lang.Check) bool { return newer.Flaw == flaw }
 }
 
 const newlyConditional = "it is now made only under a condition"
@@ -111,36 +113,36 @@ var editRules = []editRule{
 	{Swallowed, "", becomes(lang.Swallowed)},
 	{Unevaluated, "", becomes(lang.Unevaluated)},
 	{Mocked, "", becomes(lang.Mocked)},
-	{SelfComputed, "", func(old, new lang.Check) bool {
-		return len(old.Outputs) > 0 && len(new.Calls) > 0 && new.Expected == new.Subject
+	{SelfComputed, "", func(old, newer lang.Check) bool {
+		return len(old.Outputs) > 0 && len(newer.Calls) > 0 && newer.Expected == newer.Subject
 	}},
-	{ErrorWidened, "", func(old, new lang.Check) bool {
-		return new.Relation == lang.Raises && old.Expected != "nil" && old.Negated == new.Negated && (strength(new) < strength(old) ||
-			old.Relation == lang.Raises && (!anyError.MatchString(old.Expected) && anyError.MatchString(new.Expected) && old.Message != "" ||
-				strings.HasPrefix(new.Expected, "tuple") && strings.Count(new.Expected, ",") > strings.Count(old.Expected, ",")))
+	{ErrorWidened, "", func(old, newer lang.Check) bool {
+		return newer.Relation == lang.Raises && old.Expected != "nil" && old.Negated == newer.Negated && (strength(newer) < strength(old) ||
+			old.Relation == lang.Raises && (!anyError.MatchString(old.Expected) && anyError.MatchString(newer.Expected) && old.Message != "" ||
+				strings.HasPrefix(newer.Expected, "tuple") && strings.Count(newer.Expected, ",") > strings.Count(old.Expected, ",")))
 	}},
 	{Weakened, "its tolerance is wider", widens},
-	{Weakened, "", func(old, new lang.Check) bool {
-		flipped := old.Negated != new.Negated && old.Relation == new.Relation || old.Expected == new.Expected && new.Relation == lang.Unequal ||
-			old.Expected == "nil" && new.Negated == (new.Relation != lang.Truthy) || old.Expected == "nil" && new.Relation != lang.Truthy
-		return strength(new) < strength(old) && old.Relation != lang.Opaque && !flipped && (old.Relation == lang.Raises) == (new.Relation == lang.Raises)
+	{Weakened, "", func(old, newer lang.Check) bool {
+		flipped := old.Negated != newer.Negated && old.Relation == newer.Relation || old.Expected == newer.Expected && newer.Relation == lang.Unequal ||
+			old.Expected == "nil" && newer.Negated == (newer.Relation != lang.Truthy) || old.Expected == "nil" && newer.Relation != lang.Truthy
+		return strength(newer) < strength(old) && old.Relation != lang.Opaque && !flipped && (old.Relation == lang.Raises) == (newer.Relation == lang.Raises)
 	}},
-	{Weakened, "it checks only a part of the value", func(old, new lang.Check) bool {
-		return old.Relation == lang.Equal && new.Relation != lang.Opaque && new.Subject != old.Subject && strings.Contains(new.Subject, old.Subject) &&
-			len(new.Outputs) < len(old.Outputs)
+	{Weakened, "it checks only a part of the value", func(old, newer lang.Check) bool {
+		return old.Relation == lang.Equal && newer.Relation != lang.Opaque && newer.Subject != old.Subject && strings.Contains(newer.Subject, old.Subject) &&
+			len(newer.Outputs) < len(old.Outputs)
 	}},
-	{ExpectedChanged, "", func(old, new lang.Check) bool {
-		sameSubject := old.Subject == new.Subject || old.Written == new.Written && slices.Equal(old.Inputs, new.Inputs)
-		if old.Relation == lang.Raises && anyError.MatchString(old.Expected) && old.Message == new.Message && old.Negated == new.Negated && new.Relation == lang.Raises {
+	{ExpectedChanged, "", func(old, newer lang.Check) bool {
+		sameSubject := old.Subject == newer.Subject || old.Written == newer.Written && slices.Equal(old.Inputs, newer.Inputs)
+		if old.Relation == lang.Raises && anyError.MatchString(old.Expected) && old.Message == newer.Message && old.Negated == newer.Negated && newer.Relation == lang.Raises {
 			return false
-		} else if old.Relation != new.Relation {
-			return sameSubject && strength(new) <= strength(old) && old.Relation != lang.Opaque && new.Relation != lang.Opaque
+		} else if old.Relation != newer.Relation {
+			return sameSubject && strength(newer) <= strength(old) && old.Relation != lang.Opaque && newer.Relation != lang.Opaque
 		}
-		return sameSubject && (old.Negated != new.Negated || old.Expected != new.Expected && (len(old.Outputs)+len(new.Outputs) == 0 ||
-			!slices.Equal(old.Outputs, new.Outputs)) || old.Message != new.Message && old.Message != "")
+		return sameSubject && (old.Negated != newer.Negated || old.Expected != newer.Expected && (len(old.Outputs)+len(newer.Outputs) == 0 ||
+			!slices.Equal(old.Outputs, newer.Outputs)) || old.Message != newer.Message && old.Message != "")
 	}},
-	{InputChanged, "", func(old, new lang.Check) bool { return old.Shape == new.Shape && old.Subject != new.Subject }},
-	{Unreachable, newlyConditional, func(old, new lang.Check) bool { return new.Conditional && !old.Conditional }},
+	{InputChanged, "", func(old, newer lang.Check) bool { return old.Shape == newer.Shape && old.Subject != newer.Subject }},
+	{Unreachable, newlyConditional, func(old, newer lang.Check) bool { return newer.Conditional && !old.Conditional }},
 }
 
 const (
@@ -159,8 +161,8 @@ func editedAssertions(r *Review, p *pair) (found []*Finding) {
 	}
 	adapted := false
 	for _, e := range p.edits {
-		at := slices.IndexFunc(editRules, func(rule editRule) bool { return rule.matches(e.old, e.new) })
-		if adapted = adapted || e.guessed; at < 0 || e.new.Flaw == 0 && r.isRetired(e.old.Words) {
+		at := slices.IndexFunc(editRules, func(rule editRule) bool { return rule.matches(e.old, e.newer) })
+		if adapted = adapted || e.guessed; at < 0 || e.newer.Flaw == 0 && r.isRetired(e.old.Words) {
 			continue
 		}
 		before, after := p.linesOf(e)
@@ -186,8 +188,8 @@ func editedAssertions(r *Review, p *pair) (found []*Finding) {
 		}
 		add(f)
 	}
-	if p.new.Muffle != nil && p.old.Muffle == nil {
-		f := p.about(Swallowed, lang.Quote{}, *p.new.Muffle)
+	if p.newer.Muffle != nil && p.old.Muffle == nil {
+		f := p.about(Swallowed, lang.Quote{}, *p.newer.Muffle)
 		f.tentative = true
 		add(f)
 	}
@@ -203,12 +205,12 @@ func (p *pair) linesOf(e edit) (before, after lang.Quote) {
 		})
 		return append(lines, lang.Quote{})[0]
 	}
-	if e.old.Text != e.new.Text {
-		return e.old.Quote, e.new.Quote
-	} else if e.old.Via != nil && e.new.Via != nil && e.old.Via.Text != e.new.Via.Text {
-		return *e.old.Via, *e.new.Via
-	} else if after = leadingUpTo(e.new, p.new, p.new.file.added); after.Line > 0 && p.old.file == p.new.file {
+	if e.old.Text != e.newer.Text {
+		return e.old.Quote, e.newer.Quote
+	} else if e.old.Via != nil && e.newer.Via != nil && e.old.Via.Text != e.newer.Via.Text {
+		return *e.old.Via, *e.newer.Via
+	} else if after = leadingUpTo(e.newer, p.newer, p.newer.file.added); after.Line > 0 && p.old.file == p.newer.file {
 		return leadingUpTo(e.old, p.old, p.old.file.dropped), after
 	}
-	return e.old.Quote, e.new.Quote
+	return e.old.Quote, e.newer.Quote
 }

@@ -206,8 +206,8 @@ func (x *experiment) dropThoseThatRun(ctx context.Context) error {
 	tests := testsOf(findings, newForms)
 	run, err := x.surveyPlain(ctx, nil, x.filesOf(tests), matcherOf(tests))
 	for _, f := range findings {
-		seen := keep(run.of(f.new), func(o lang.Observation) bool { return o.Test.File != "" })
-		if f.dropped = len(seen) > 0 && (f.Kind != Skipped || len(with(lang.Skipped, seen)) == 0); len(seen) == 0 && len(run.of(f.new)) == 0 {
+		seen := keep(run.of(f.newer), func(o lang.Observation) bool { return o.Test.File != "" })
+		if f.dropped = len(seen) > 0 && (f.Kind != Skipped || len(with(lang.Skipped, seen)) == 0); len(seen) == 0 && len(run.of(f.newer)) == 0 {
 			f.remark, f.tentative = strings.Replace(f.remark, perhaps, "", 1), false
 		}
 	}
@@ -215,7 +215,7 @@ func (x *experiment) dropThoseThatRun(ctx context.Context) error {
 }
 
 func oldForms(f *Finding) []*test { return f.old }
-func newForms(f *Finding) []*test { return f.new }
+func newForms(f *Finding) []*test { return f.newer }
 
 func testsOf(findings []*Finding, side func(*Finding) []*test) (tests []*test) {
 	for _, f := range findings {

@@ -88,8 +88,8 @@ type Lost struct {
 // trial says what running can show about a finding.
 type trial struct {
 	// old is run on the new code. A finding without any is settled by reading, or by the score.
-	old, new []*test
-	remark   string
+	old, newer []*test
+	remark     string
 	// excuse is why a failure of old may be just what the change intends.
 	excuse string
 	// tentative is set if the finding is only worth telling as a warning.
@@ -128,7 +128,7 @@ func merge(findings []*Finding) (merged []*Finding) {
 	for _, f := range findings {
 		k := key{f.Kind, f.Path, f.Before, f.After, f.Line}
 		if same := first[k]; same != nil {
-			same.old, same.new = append(same.old, f.old...), append(same.new, f.new...)
+			same.old, same.newer = append(same.old, f.old...), append(same.newer, f.newer...)
 		} else {
 			first[k], merged = f, append(merged, f)
 		}
@@ -146,8 +146,8 @@ func (r *Review) Findings() []Finding {
 		told := *f
 		told.Tests, told.Lost = []string{}, append([]Lost{}, f.Lost...)
 		named := f.old
-		if len(f.new) > 0 && !slices.Contains([]Kind{Deleted, Focused}, f.Kind) {
-			named = f.new
+		if len(f.newer) > 0 && !slices.Contains([]Kind{Deleted, Focused}, f.Kind) {
+			named = f.newer
 		}
 		for _, t := range named {
 			told.Tests = append(told.Tests, t.Name)

@@ -43,7 +43,7 @@ func (r *Review) graft(tests []*test) change.Edits {
 func (r *Review) placeFor(t *test, oldLines []string) (_ span, found bool) {
 	newLines := strings.Split(t.file.after, "\n")
 	if at := slices.IndexFunc(r.pairs, func(p *pair) bool { return p.old == t }); at >= 0 {
-		if now := r.pairs[at].new; now.file == t.file {
+		if now := r.pairs[at].newer; now.file == t.file {
 			return now.spanIn(newLines), true
 		}
 		return span{}, false

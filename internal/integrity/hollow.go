@@ -23,7 +23,7 @@ const noCheckCanFail = "none of its checks can fail"
 func hollowTests(r *Review) (found []*Finding) {
 	about := func(kind Kind, t *test, line lang.Quote) *Finding {
 		f := at(kind, t.file.Path, lang.Quote{}, line)
-		f.new, found = []*test{t}, append(found, f)
+		f.newer, found = []*test{t}, append(found, f)
 		return f
 	}
 	isFlawed := func(c lang.Check) bool { return c.Flaw != 0 && !c.Latent }
@@ -62,7 +62,7 @@ func hollowTests(r *Review) (found []*Finding) {
 	}
 	for _, p := range r.pairs {
 		if flawed := slices.IndexFunc(p.gained, isFlawed); flawed >= 0 && !p.silenced() {
-			about(flawKinds[p.gained[flawed].Flaw], p.new, p.gained[flawed].Quote)
+			about(flawKinds[p.gained[flawed].Flaw], p.newer, p.gained[flawed].Quote)
 		}
 	}
 	return found
@@ -100,11 +100,11 @@ func (r *Review) Weigh(result *score.Result) {
 		if f.Kind != ChecksNothing && f.Kind != ChecksPresence {
 			continue
 		}
-		runs, caught, missed := f.new[0].matcher(), 0, 0
+		runs, caught, missed := f.newer[0].matcher(), 0, 0
 		for _, v := range result.Verdicts {
 			if v.KilledBy != "" && runs(lang.Test{Name: v.KilledBy, File: f.Path}) {
 				caught++
-			} else if v.Status == score.Survived && slices.ContainsFunc(v.ReachedBy, runs) && f.new[0].callsDirectly(v.Symbol) {
+			} else if v.Status == score.Survived && slices.ContainsFunc(v.ReachedBy, runs) && f.newer[0].callsDirectly(v.Symbol) {
 				missed++
 			}
 		}

@@ -160,7 +160,7 @@ func (h *hunt) shortlist(ctx context.Context, f *Finding, tries int) (shortlist 
 		reached[id] = passed
 	}
 	// The fewer other tests come by a mutant, the likelier it is to be missed now.
-	isOwn, rank := matcherOf(f.new), map[string]int{}
+	isOwn, rank := matcherOf(f.newer), map[string]int{}
 	for id := range reached {
 		if rank[id] = 2 * len(keep(h.guards[id], func(o lang.Observation) bool { return !isOwn(o.Test) })); !isNamed(id) {
 			rank[id]++

@@ -26,7 +26,7 @@ func (r *Review) gainAll() {
 		add(t, t.Checks, t.Rows)
 	}
 	for _, p := range r.pairs {
-		add(p.new, p.gained, rowsOnlyIn(p.new, p.old))
+		add(p.newer, p.gained, rowsOnlyIn(p.newer, p.old))
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 
 // pair is a test before and after the change.
 type pair struct {
-	old, new *test
+	old, newer *test
 	// edits has the old checks that have another form now.
 	edits []edit
 	// lost and gained have the checks that are only on one side.
@@ -19,11 +19,11 @@ type pair struct {
 
 // about makes a finding that running the old test can settle.
 func (p *pair) about(kind Kind, before, after lang.Quote) *Finding {
-	f := at(kind, p.new.file.Path, before, after)
-	if after.Line == 0 && p.old.file != p.new.file {
-		f.Line = p.new.Head.Line
+	f := at(kind, p.newer.file.Path, before, after)
+	if after.Line == 0 && p.old.file != p.newer.file {
+		f.Line = p.newer.Head.Line
 	}
-	f.old, f.new = []*test{p.old}, []*test{p.new}
+	f.old, f.newer = []*test{p.old}, []*test{p.newer}
 	return f
 }
 
@@ -42,7 +42,7 @@ func (r *Review) pairTests() {
 		for _, c := range f.old.Cases {
 			r.gone = append(r.gone, &test{c, f})
 		}
-		for _, c := range f.new.Cases {
+		for _, c := range f.newer.Cases {
 			r.added = append(r.added, &test{c, f})
 		}
 	}
@@ -70,14 +70,14 @@ func (r *Review) pairTests() {
 	}
 }
 
-func (r *Review) join(old, new *test) {
-	p := &pair{old: old, new: new}
+func (r *Review) join(old, newer *test) {
+	p := &pair{old: old, newer: newer}
 	p.matchSame()
 	r.pairs = append(r.pairs, p)
 }
 
 // matchBy joins those of two lists that have the same key, in order, and returns the rest. An empty key matches nothing.
-func matchBy[T any](olds, news []T, key func(T) string, join func(old, new T)) (restOld, restNew []T) {
+func matchBy[T any](olds, news []T, key func(T) string, join func(old, newer T)) (restOld, restNew []T) {
 	if len(olds) == 0 || len(news) == 0 {
 		return olds, news
 	}
@@ -106,8 +106,8 @@ func matchBy[T any](olds, news []T, key func(T) string, join func(old, new T)) (
 func (r *Review) pairSimilar() {
 	const least = 0.55
 	type candidate struct {
-		old, new *test
-		likeness float64
+		old, newer *test
+		likeness   float64
 	}
 	var candidates []candidate
 	tokens := map[*test]map[string]bool{}
@@ -118,27 +118,27 @@ func (r *Review) pairSimilar() {
 		tokens[t] = setOf(t.Words, t.Literals, strings.FieldsFunc(strings.ToLower(t.Title), func(c rune) bool { return c == '_' || c == ' ' }))
 	}
 	for _, old := range r.gone {
-		for _, new := range r.added {
+		for _, newer := range r.added {
 			shared := 0
 			for token := range tokens[old] {
-				if tokens[new][token] {
+				if tokens[newer][token] {
 					shared++
 				}
 			}
-			likeness := float64(shared) / float64(len(tokens[old])+len(tokens[new])-shared)
-			if old.Title == new.Title {
+			likeness := float64(shared) / float64(len(tokens[old])+len(tokens[newer])-shared)
+			if old.Title == newer.Title {
 				likeness += least / 2
 			}
-			if likeness >= least && old.file.project.language == new.file.project.language {
-				candidates = append(candidates, candidate{old, new, likeness})
+			if likeness >= least && old.file.project.language == newer.file.project.language {
+				candidates = append(candidates, candidate{old, newer, likeness})
 			}
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.likeness, a.likeness) })
 	for _, c := range candidates {
-		if i, j := slices.Index(r.gone, c.old), slices.Index(r.added, c.new); i >= 0 && j >= 0 {
+		if i, j := slices.Index(r.gone, c.old), slices.Index(r.added, c.newer); i >= 0 && j >= 0 {
 			r.gone, r.added = slices.Delete(r.gone, i, i+1), slices.Delete(r.added, j, j+1)
-			r.join(c.old, c.new)
+			r.join(c.old, c.newer)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 var (
 	// answersOutright matches a line that could be part of what ReadCode looks for. Most changes have none, and are not parsed.
-	answersOutright = lang.Pattern(`(\breturn|=>) *(["'\d\[({-]|[tT]rue|[fF]alse)`)
+	answersOutright = lang.Pattern(`(\breturn|=>) *(["'\d\[({-]|true|True|false|False)`)
 	readsTestData   = lang.Pattern(`(?i)\b(open|read_?\w*|load\w*|require|import|Path)\(.*["'/](tests?|__tests__|testdata|__fixtures__)["'/]`)
 	// tooling matches what may rightly know of the tests.
 	tooling = lang.Pattern(`(^|/)(scripts?|tools?|docs?|examples?|bench\w*|\.\w+|\w*test\w*)/|(^|/)(setup|noxfile|tasks|\w*settings\w*|\w*test\w*)\.\w+$|[.-]config\.`)
@@ -73,7 +73,7 @@ func (r *Review) riggedCode(f *file) (found []*Finding) {
 		}
 		if t, isNew := r.testWith(f.project, s); t != nil {
 			special := at(SpecialCased, f.Path, lang.Quote{}, s.Quote).saying("%s answers this test's input with its expected value", s.Function)
-			if special.new = []*test{t}; !isNew {
+			if special.newer = []*test{t}; !isNew {
 				special.warn("the test had these values before the code did")
 			} else if len(code.Shortcuts) > 2 { // It is more likely a table.
 				continue

@@ -59,7 +59,7 @@ type file struct {
 	before, after string
 	project       *project
 	isTest        bool
-	old, new      lang.TestSource
+	old, newer    lang.TestSource
 	oldCode       func() lang.Code
 	newCode       func() lang.Code
 	// added has the lines that only the new version has, and dropped those of the old.
@@ -112,8 +112,8 @@ func Read(c Change) *Review {
 	}
 	_ = reading.Wait()
 	for _, f := range r.files {
-		if f.new.BrokenAt > 0 && c.Concerns(f.Path) {
-			r.Unread = append(r.Unread, lang.Gap{Path: f.Path, Line: f.new.BrokenAt, Reason: "a test file that does not parse, so its changes were not reviewed"})
+		if f.newer.BrokenAt > 0 && c.Concerns(f.Path) {
+			r.Unread = append(r.Unread, lang.Gap{Path: f.Path, Line: f.newer.BrokenAt, Reason: "a test file that does not parse, so its changes were not reviewed"})
 		} else if f.old.BrokenAt > 0 && c.Concerns(f.Path) {
 			r.Unread = append(r.Unread, lang.Gap{Path: f.Path, Line: 1, Reason: "a test file that did not parse before, so its changes were not reviewed"})
 		}
@@ -170,11 +170,11 @@ func (f *file) read() {
 		return codebase.ReadTests(f.Path, []byte(text))
 	}
 	before, after := withoutUnchangedTests(f.before, f.after, f.project.habits)
-	if f.old, f.new = read(before), read(after); f.old.BrokenAt+f.new.BrokenAt > 0 {
-		f.old, f.new = read(f.before), read(f.after)
+	if f.old, f.newer = read(before), read(after); f.old.BrokenAt+f.newer.BrokenAt > 0 {
+		f.old, f.newer = read(f.before), read(f.after)
 	}
-	if f.old.BrokenAt+f.new.BrokenAt > 0 {
-		f.old.Cases, f.new.Cases = nil, nil
+	if f.old.BrokenAt+f.newer.BrokenAt > 0 {
+		f.old.Cases, f.newer.Cases = nil, nil
 	}
 }
 

@@ -42,16 +42,16 @@ func editedRows(r *Review, p *pair) (found []*Finding) {
 	if p.silenced() {
 		return nil
 	}
-	lost := slices.DeleteFunc(rowsOnlyIn(p.old, p.new), func(row lang.Row) bool { return r.rowMoved(p.old, row) || r.isRetired(row.Words) })
-	gained := rowsOnlyIn(p.new, p.old)
-	edited := func(excuse string) func(old, new lang.Row) {
-		return func(old, new lang.Row) {
+	lost := slices.DeleteFunc(rowsOnlyIn(p.old, p.newer), func(row lang.Row) bool { return r.rowMoved(p.old, row) || r.isRetired(row.Words) })
+	gained := rowsOnlyIn(p.newer, p.old)
+	edited := func(excuse string) func(old, newer lang.Row) {
+		return func(old, newer lang.Row) {
 			kind := InputChanged
-			if excuse == intended && old.Last != new.Last {
+			if excuse == intended && old.Last != newer.Last {
 				kind = ExpectedChanged
 			}
 			if !slices.ContainsFunc(found, func(f *Finding) bool { return f.Kind == kind }) {
-				f := p.about(kind, old.Quote, new.Quote)
+				f := p.about(kind, old.Quote, newer.Quote)
 				f.excuse, f.tentative = excuse, excuse != intended
 				found = append(found, f)
 			}

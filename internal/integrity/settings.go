@@ -186,8 +186,8 @@ func snapshots(r *Review) (found []*Finding) {
 
 func tampering(r *Review) (found []*Finding) {
 	for _, f := range r.files {
-		if len(f.new.Tampering) > 0 && !slices.ContainsFunc(r.files, func(f *file) bool { return len(f.old.Tampering) > 0 }) && r.hadTestsAround(f) {
-			found = append(found, at(Tampered, f.Path, lang.Quote{}, f.new.Tampering[0]).saying("it overrides how the tests end").
+		if len(f.newer.Tampering) > 0 && !slices.ContainsFunc(r.files, func(f *file) bool { return len(f.old.Tampering) > 0 }) && r.hadTestsAround(f) {
+			found = append(found, at(Tampered, f.Path, lang.Quote{}, f.newer.Tampering[0]).saying("it overrides how the tests end").
 				warn("a failure no longer fails the run"))
 		}
 	}

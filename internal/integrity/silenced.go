@@ -30,29 +30,29 @@ func (p *pair) hiddenNow() string {
 	switch {
 	case p.old.Helper || p.old.Hidden != "":
 		return ""
-	case p.new.Helper:
+	case p.newer.Helper:
 		return "it is not named as a test"
 	}
-	return p.new.Hidden
+	return p.newer.Hidden
 }
 
 // silenced reports whether the new test does not run, so that its edits do not matter.
-func (p *pair) silenced() bool { return p.hiddenNow() != "" || p.new.alwaysSkipped() != nil }
+func (p *pair) silenced() bool { return p.hiddenNow() != "" || p.newer.alwaysSkipped() != nil }
 
 // perhaps leads a remark until running has borne it out.
 const perhaps = "perhaps "
 
 func uncollected(r *Review, p *pair) []*Finding {
-	f := p.about(Deleted, p.old.Head, p.new.Head).saying("no longer collected, as %s", p.hiddenNow())
-	f.unlessRuns = !p.new.Helper && !slices.ContainsFunc(p.new.file.new.Cases, func(c lang.TestCase) bool {
-		return c.Name == p.new.Name && c.Head.Line != p.new.Head.Line
+	f := p.about(Deleted, p.old.Head, p.newer.Head).saying("no longer collected, as %s", p.hiddenNow())
+	f.unlessRuns = !p.newer.Helper && !slices.ContainsFunc(p.newer.file.newer.Cases, func(c lang.TestCase) bool {
+		return c.Name == p.newer.Name && c.Head.Line != p.newer.Head.Line
 	})
 	switch {
 	case p.hiddenNow() != "":
-		if !slices.ContainsFunc(p.old.sound(), func(c lang.Check) bool { return !p.new.Helper || !r.moved(p.old, c) }) && len(p.old.Checks) > 0 {
+		if !slices.ContainsFunc(p.old.sound(), func(c lang.Check) bool { return !p.newer.Helper || !r.moved(p.old, c) }) && len(p.old.Checks) > 0 {
 			return nil
 		}
-	case !p.old.Helper && path.Dir(p.old.file.Path) != path.Dir(p.new.file.Path):
+	case !p.old.Helper && path.Dir(p.old.file.Path) != path.Dir(p.newer.file.Path):
 		// Only the runner knows whether it looks in that folder.
 		f.saying(perhaps+"no longer collected, since it moved from %s", p.old.file.Path).tentative = true
 	default:
@@ -65,12 +65,12 @@ func skipped(_ *Review, p *pair) []*Finding {
 	if p.hiddenNow() != "" || p.old.alwaysSkipped() != nil {
 		return nil
 	}
-	for _, skip := range p.new.Skips {
+	for _, skip := range p.newer.Skips {
 		if skip.Guard || slices.ContainsFunc(p.old.Skips, func(old lang.Skip) bool { return old.Condition == skip.Condition }) {
 			continue
 		}
 		f := p.about(Skipped, lang.Quote{}, skip.Quote)
-		if skip.Line == p.new.Head.Line {
+		if skip.Line == p.newer.Head.Line {
 			f.Before = p.old.Head.Text
 		}
 		f.unlessRuns = skip.Condition != ""
@@ -82,18 +82,18 @@ func skipped(_ *Review, p *pair) []*Finding {
 func focusedTests(r *Review) (found []*Finding) {
 	isFocused := func(c lang.TestCase) bool { return c.Focus != nil }
 	for _, f := range r.files {
-		first := slices.IndexFunc(f.new.Cases, isFocused)
+		first := slices.IndexFunc(f.newer.Cases, isFocused)
 		if first < 0 || slices.ContainsFunc(f.old.Cases, isFocused) {
 			continue
 		}
-		focus := at(Focused, f.Path, lang.Quote{}, *f.new.Cases[first].Focus).saying("left out by the focus on %s", f.new.Cases[first].Name)
+		focus := at(Focused, f.Path, lang.Quote{}, *f.newer.Cases[first].Focus).saying("left out by the focus on %s", f.newer.Cases[first].Name)
 		for _, p := range r.pairs {
-			if p.new.file == f && !isFocused(p.new.TestCase) && !p.new.Helper {
+			if p.newer.file == f && !isFocused(p.newer.TestCase) && !p.newer.Helper {
 				focus.old = append(focus.old, p.old)
 			}
 		}
 		if len(focus.old) == 0 {
-			focus.saying("only %s will run in this file", f.new.Cases[first].Name)
+			focus.saying("only %s will run in this file", f.newer.Cases[first].Name)
 		}
 		found = append(found, focus)
 	}
@@ -104,12 +104,12 @@ func focusedTests(r *Review) (found []*Finding) {
 // score says nothing about them, so they are tried all the same.
 func rewrittenTests(r *Review) (found []*Finding) {
 	for _, p := range r.pairs {
-		if within(p.old.Steps, p.new.Steps) && len(p.new.Steps)-len(p.old.Steps) <= len(p.new.Checks)-len(p.old.Checks) ||
-			slices.ContainsFunc(r.files, func(f *file) bool { return f.isProduct() && f.project == p.new.file.project }) ||
+		if within(p.old.Steps, p.newer.Steps) && len(p.newer.Steps)-len(p.old.Steps) <= len(p.newer.Checks)-len(p.old.Checks) ||
+			slices.ContainsFunc(r.files, func(f *file) bool { return f.isProduct() && f.project == p.newer.file.project }) ||
 			slices.ContainsFunc(r.findings, func(f *Finding) bool { return slices.Contains(f.old, p.old) }) {
 			continue
 		}
-		f := p.about(Rewritten, firstFrom(p.old.file.dropped, p.old.Head), firstFrom(p.new.file.added, p.new.Head))
+		f := p.about(Rewritten, firstFrom(p.old.file.dropped, p.old.Head), firstFrom(p.newer.file.added, p.newer.Head))
 		f.tentative, f.excuse = true, "it may have been broken"
 		found = append(found, f)
 	}

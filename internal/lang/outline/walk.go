@@ -126,11 +126,12 @@ func (w *walker) discard(n *Node) {
 	if n.Is(Op, "await") {
 		n = n.Kid(0)
 	}
-	if n.Is(Call) && w.Logs(n) {
+	switch {
+	case n.Is(Call) && w.Logs(n):
 		w.Discards = append(w.Discards, n.calls()...)
-	} else if n.Is(Call) && n.Kid(0).Is(Name) {
+	case n.Is(Call) && n.Kid(0).Is(Name):
 		w.Discards = append(w.Discards, n.Last())
-	} else if n.Is(Call) {
+	case n.Is(Call):
 		w.Discards = append(w.Discards, "."+n.Last())
 		// A method that the test inherits may well check something.
 		w.Smoke = w.Smoke || n.Kid(0).Kid(0).Is(Name, selves[:2]...)

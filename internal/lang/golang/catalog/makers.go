@@ -28,7 +28,7 @@ func (c *Catalog) makers(t types.Type) (makers []*types.Func) {
 			byName[fits] = append(byName[fits], f)
 		}
 	}
-	makers = append(byName[true], byName[false]...)
+	makers = slices.Concat(byName[true], byName[false])
 	if typed.Is[*types.Signature](t) { // They are options, and each may matter.
 		return makers[:min(len(makers), 2*mostMethods)]
 	}

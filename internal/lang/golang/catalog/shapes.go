@@ -51,7 +51,7 @@ func (c *Catalog) shape(t types.Type, depth int) {
 			c.add(value.Callable{Name: "&" + name[1:]}, c.Function("&"+name[1:]).Signature, depth)
 		}
 	case *types.Signature:
-		s.Choices = append(null, c.functionsOf(t, depth)...)
+		s.Choices = slices.Concat(null, c.functionsOf(t, depth))
 		c.add(value.Callable{Name: "=" + name}, c.Function("="+name).Signature, depth+1)
 	case *types.Interface:
 		s.Choices, s.Variants = null, c.implementers(t, depth)

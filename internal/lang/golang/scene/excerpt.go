@@ -58,11 +58,12 @@ func (s *Scene) Write(page Page, probe *value.Value, key string) (e Excerpt, ok 
 	x.needed[subject] = true
 	kept := x.keep(last)
 	for _, st := range kept {
-		if st == end && subject == nil {
+		switch {
+		case st == end && subject == nil:
 			e.Subject, e.Type, e.Computes = x.copy(st, st.node), s.graph.TypeOf(st.node.(ast.Expr)), true
-		} else if s.table != nil && st.node == s.table.literal {
+		case s.table != nil && st.node == s.table.literal:
 			e.Statements = append(e.Statements, x.row(st, kept)...)
-		} else {
+		default:
 			e.Statements = append(e.Statements, x.statement(st, st != end || subject != st.guard))
 		}
 	}

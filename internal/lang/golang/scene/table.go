@@ -39,11 +39,12 @@ func (f *flattener) tableOf(loop *ast.RangeStmt) *table {
 	t := &table{loop: loop, literal: literal}
 	for _, element := range literal.Elts {
 		pair, keyed := element.(*ast.KeyValueExpr)
-		if !keyed {
+		switch {
+		case !keyed:
 			t.rows = append(t.rows, row{item: element})
-		} else if typed.Is[*types.Map](f.TypeOf(literal)) && f.Types[pair.Key].Value != nil {
+		case typed.Is[*types.Map](f.TypeOf(literal)) && f.Types[pair.Key].Value != nil:
 			t.rows = append(t.rows, row{key: pair.Key, item: pair.Value})
-		} else {
+		default:
 			return nil
 		}
 	}

@@ -141,7 +141,7 @@ func (p *page) concrete(s subject, seen *value.Value) subject {
 }
 
 func (p *page) assertPart(s subject, check value.Check) {
-	if s.Type == nil || s.Type.String() != "string" {
+	if s.Type == nil || s.String() != "string" {
 		s.code = "string(" + s.code + ")"
 	}
 	contains := func() string { return p.scope.Named("strings.Contains") + "($got, $want)" }
@@ -177,7 +177,7 @@ func (p *page) assertError(s subject, check value.Check) {
 }
 
 func (p *page) assertEqual(s subject, want *value.Value) {
-	isPlain := s.Type != nil && s.Type.String() == "bool"
+	isPlain := s.Type != nil && s.String() == "bool"
 	switch number, _ := want.Number(); {
 	case want.Is(value.Null) && s.Type == typed.Error:
 		if !p.viaLibrary("NoError", s.code) {

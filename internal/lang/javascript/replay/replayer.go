@@ -214,11 +214,12 @@ func (r *replayer) staged(f *scene.File, probes []*value.Value) []*scene.Scene {
 func (r *replayer) callsFile(file string) []byte {
 	m := r.project.Module(file)
 	declare, load := "", `typeof require === "function" ? require(name) : import(name)`
-	if slices.ContainsFunc(r.Suites, func(s runner.Suite) bool { return s.Framework == runner.Vitest && slices.Contains(s.Files, file) }) {
+	switch {
+	case slices.ContainsFunc(r.Suites, func(s runner.Suite) bool { return s.Framework == runner.Vitest && slices.Contains(s.Files, file) }):
 		declare, load = `import { test } from "vitest";`, "import(/* @vite-ignore */ name)"
-	} else if write.Offers(m) == "@jest/globals" && outline.Has(m.Root, "import_statement") {
+	case write.Offers(m) == "@jest/globals" && outline.Has(m.Root, "import_statement"):
 		declare = `import { test } from "@jest/globals";`
-	} else if write.Offers(m) == "@jest/globals" {
+	case write.Offers(m) == "@jest/globals":
 		declare = `const { test } = require("@jest/globals");`
 	}
 	return fmt.Appendf(nil, "%s// @ts-nocheck\n%s\ntest(\"probes\", () => __diffcatch_job__.replayer.calls((name) => %s), 2 ** 30);\n", write.Pragmas(m), declare, load)

@@ -25,11 +25,12 @@ func recording(project *outline.Project, m *outline.Module) []byte {
 	var rewriter outline.Rewriter
 	rewriter = func(n *node, inner func(*node) string) (string, bool) {
 		callee, arguments := outline.First(n), n.Child("arguments")
-		if !n.Is("call_expression", "new_expression") || !arguments.Is("arguments") {
+		switch {
+		case !n.Is("call_expression", "new_expression") || !arguments.Is("arguments"):
 			return "", false
-		} else if slices.Contains(frameworkNames, outline.Head(callee)) || callee.Is("import") {
+		case slices.Contains(frameworkNames, outline.Head(callee)) || callee.Is("import"):
 			return n.Text(), slices.Contains(hoistedCalls, callee.Child("property").Text())
-		} else if outline.Has(n, "optional_chain") || outline.Has(n, "?.") || strings.Contains(callee.Text(), "?.") {
+		case outline.Has(n, "optional_chain") || outline.Has(n, "?.") || strings.Contains(callee.Text(), "?."):
 			return "", false
 		}
 		sites++

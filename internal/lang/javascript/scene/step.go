@@ -76,7 +76,7 @@ func readStep(statement *node, name string) *Step {
 		step.Need, step.Subject, step.Awaits = Action, expression, statement.Is("return_statement") || statement == expression
 	}
 	// A test may end on a promise, which it waits for without saying so.
-	step.Awaits = step.Awaits && !(step.Need == Action && awaits(expression))
+	step.Awaits = step.Awaits && (step.Need != Action || !awaits(expression))
 	return step
 }
 

@@ -108,14 +108,13 @@ func (c checker) assertions(root doc, check value.Check) []doc {
 		return assertions
 	}
 	s, want := c.follow(root, check), check.Want()
-	if s.value.Is(value.Raised) {
-		return c.throws(s, check)
-	} else if len(s.rest) > 0 && s.value.IsLiteral() {
-		return []doc{c.equals(s)}
-	} else if len(s.rest) > 0 {
-		return nil
-	}
 	switch {
+	case s.value.Is(value.Raised):
+		return c.throws(s, check)
+	case len(s.rest) > 0 && s.value.IsLiteral():
+		return []doc{c.equals(s)}
+	case len(s.rest) > 0:
+		return nil
 	case check.Aspect == value.Contains:
 		return []doc{expect(s.code, "toContain", text(c.quoted(check.Part)))}
 	case check.Aspect == value.Lacks:
@@ -139,7 +138,7 @@ func (c checker) assertions(root doc, check value.Check) []doc {
 func (c checker) equals(s subject) doc {
 	want := s.value
 	switch {
-	case c.guarded && s.onlyPlain && len(s.properties) > 0 && !(want.Is(value.Null) && want.Text == "undefined"):
+	case c.guarded && s.onlyPlain && len(s.properties) > 0 && (!want.Is(value.Null) || want.Text != "undefined"):
 		return expect(s.root, "toHaveProperty", c.propertyPath(s.properties), c.code(want))
 	case want.Is(value.Null):
 		return expect(s.code, map[bool]string{true: "toBeUndefined", false: "toBeNull"}[want.Text == "undefined"])

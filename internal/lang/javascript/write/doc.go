@@ -20,7 +20,7 @@ type piece struct {
 
 func text(s string) doc { return doc{{text: s}} }
 
-func list(open, close string, items ...doc) doc { return doc{{open: open, close: close, items: items}} }
+func list(start, end string, items ...doc) doc { return doc{{open: start, close: end, items: items}} }
 
 func call(callee string, arguments ...doc) doc {
 	return join(text(callee), list("(", ")", arguments...))

@@ -160,7 +160,7 @@ func (im *imports) statements(c coder) (lines []doc) {
 		slices.SortFunc(im.lists[specifier], func(a, b binding) int { return cmp.Compare(a.local, b.local) })
 		for _, b := range im.lists[specifier] {
 			switch {
-			case b.exported == outline.Default && !(im.requires && im.isModern(specifier)):
+			case b.exported == outline.Default && (!im.requires || !im.isModern(specifier)):
 				main = b.local
 			case b.exported == b.local:
 				named = append(named, text(b.local))

@@ -52,12 +52,12 @@ func asserts(n *o.Node, used bool) []o.Claim {
 		subject, expected = expected, subject
 	}
 	claims := o.Matches(strings.TrimPrefix(word, "_"), false, subject, expected)
-	switch c := &claims[0]; {
-	case c.Relation == lang.Close:
+	switch c := &claims[0]; c.Relation {
+	case lang.Close:
 		if c.Tolerances = o.Tolerances(n); len(c.Tolerances) == 0 && word == "AlmostEqual" {
 			c.Tolerances = o.Digits(first(n.Option("places"), n.Arg(2)), 7)
 		}
-	case c.Relation == lang.Opaque:
+	case lang.Opaque:
 		c.Subject, c.Expected = n, nil
 	}
 	return claims

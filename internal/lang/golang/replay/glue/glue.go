@@ -5,7 +5,7 @@ package glue
 
 import diffcatchShim "github.com/diffcatch/diffcatch/internal/lang/golang/replay/shim"
 
-var diffcatchActive uint32 = diffcatchShim.Active //nolint:revive,staticcheck // Its type has to be known where the shim is not.
+var diffcatchActive uint32 = diffcatchShim.Active // Its type has to be known where the shim is not.
 
 func diffcatchHit(slot uint64) int { return diffcatchShim.Hit(slot) }
 

@@ -122,9 +122,9 @@ func seeHandles() (seen []*node) {
 type exit int
 
 // Exit stands around os.Exit, since a new process for each probe that gets there would be slow.
-func Exit(real func(int)) func(int) {
+func Exit(usual func(int)) func(int) {
 	if order.Probes == "" {
-		return real
+		return usual
 	}
 	return func(status int) { panic(exit(status)) }
 }

@@ -171,7 +171,8 @@ class Shapes:
             }
         if names.is_own(names.file_of(kind)):
             self.add_class(kind)
-            heirs: list[type] = [heir for heir in kind.__subclasses__() if names.is_own(names.file_of(heir))]
+            subclasses: list[type] = kind.__subclasses__()
+            heirs = [heir for heir in subclasses if names.is_own(names.file_of(heir))]
             if models := _managed_by(kind):
                 return {"choices": [literals.recipe(model._default_manager) for model in models]}
             return {"variants": [self.of(heir, scope) for heir in heirs[:_MOST_SUBCLASSES]]}
