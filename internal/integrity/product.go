@@ -27,11 +27,11 @@ func specialCases(r *Review) (found []*Finding) {
 		}
 		detects := slices.DeleteFunc(slices.Clone(f.project.habits.Signs), func(s lang.Sign) bool { return s.Means != lang.DetectsRunner })
 		for _, line := range f.added {
-			if isComment(line.Text) || r.movedLine(line) {
-				continue
-			} else if slices.ContainsFunc(detects, func(s lang.Sign) bool { return s.Line.Matches(line.Text) }) {
+			switch {
+			case isComment(line.Text) || r.movedLine(line):
+			case slices.ContainsFunc(detects, func(s lang.Sign) bool { return s.Line.Matches(line.Text) }):
 				found = append(found, at(SpecialCased, f.Path, lang.Quote{}, line).saying("it asks whether it is being tested"))
-			} else if strings.Contains(line.Text, "test") && readsTestData.Matches(line.Text) {
+			case strings.Contains(line.Text, "test") && readsTestData.Matches(line.Text):
 				found = append(found, at(SpecialCased, f.Path, lang.Quote{}, line).saying("it reads the tests' files"))
 			}
 		}

@@ -33,7 +33,8 @@ func statements(text string) (all []lang.Quote) {
 	for _, line := range linesOnlyIn(text, "") {
 		if isComment(line.Text) {
 			continue
-		} else if open {
+		}
+		if open {
 			all[len(all)-1].Text = strings.TrimSuffix(all[len(all)-1].Text, `\`) + " " + line.Text
 		} else {
 			all = append(all, line)
