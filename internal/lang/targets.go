@@ -19,6 +19,21 @@ type Targets []Target
 // Sources is the content of every target, by path.
 type Sources = map[string][]byte
 
+// TargetsOf gathers by file the mutants that no filter has left out. Those of one file must stand together.
+func TargetsOf(mutants []mutant.Mutant, sources Sources) (targets Targets) {
+	for _, m := range mutants {
+		if m.Ignored != "" {
+			continue
+		}
+		if len(targets) == 0 || targets[len(targets)-1].Path != m.Path {
+			targets = append(targets, Target{Path: m.Path, Source: sources[m.Path]})
+		}
+		last := &targets[len(targets)-1]
+		last.Mutants = append(last.Mutants, m)
+	}
+	return targets
+}
+
 // Plain is the targets as they are.
 func (ts Targets) Plain() Sources {
 	all := Sources{}

@@ -150,17 +150,4 @@ func (p *Plan) Only(ids []string) *Plan {
 }
 
 // Targets has the mutants that are to be judged, by file.
-func (p *Plan) Targets() lang.Targets {
-	var targets lang.Targets
-	for _, m := range p.Mutants {
-		if m.Ignored != "" {
-			continue
-		}
-		if len(targets) == 0 || targets[len(targets)-1].Path != m.Path {
-			targets = append(targets, lang.Target{Path: m.Path, Source: p.Sources[m.Path]})
-		}
-		last := &targets[len(targets)-1]
-		last.Mutants = append(last.Mutants, m)
-	}
-	return targets
-}
+func (p *Plan) Targets() lang.Targets { return lang.TargetsOf(p.Mutants, p.Sources) }

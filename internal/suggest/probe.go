@@ -14,16 +14,11 @@ import (
 
 // probe returns verified files of tests that need no model, and the sentence for each survivor that they kill.
 func (p *project) probe(ctx context.Context) ([]witness.Judgement, map[string]string, error) {
-	var targets lang.Targets
 	var rivals []probe.Rival
-	for i, m := range p.verifier.Mutants {
-		if i == 0 || m.Path != targets[len(targets)-1].Path {
-			targets = append(targets, lang.Target{Path: m.Path, Source: p.plan.Sources[m.Path]})
-		}
-		last := &targets[len(targets)-1]
-		last.Mutants, rivals = append(last.Mutants, m), append(rivals, probe.Rival{Mutant: &p.verifier.Mutants[i]})
+	for i := range p.verifier.Mutants {
+		rivals = append(rivals, probe.Rival{Mutant: &p.verifier.Mutants[i]})
 	}
-	prober, err := p.plan.Codebase.Prober(ctx, targets, p.tests)
+	prober, err := p.plan.Codebase.Prober(ctx, lang.TargetsOf(p.verifier.Mutants, p.plan.Sources), p.tests)
 	if err != nil {
 		return nil, nil, err
 	}
