@@ -10,17 +10,17 @@ linters:
         change:
           files: ["**/internal/change/*", "**/internal/problem/*", "**/internal/config/*", "**/internal/value/*", "**/internal/shard/*"]
           list-mode: lax
-          allow: [github.com/diffcatch/diffcatch/internal/problem]
+          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/problem]
           deny: [&own { pkg: github.com/diffcatch/diffcatch/internal, desc: that package comes later in the flow }]
         mutant-and-sandbox:
           files: ["**/internal/mutant/*", "**/internal/sandbox/*"]
           list-mode: lax
-          allow: [github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/change]
+          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/change]
           deny: [*own]
         model:
           files: ["**/internal/model/*"]
           list-mode: lax
-          allow: [github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/mutant]
+          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/mutant]
           deny: [*own]
         lang:
           files: ["**/internal/lang/**"]

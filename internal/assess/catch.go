@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 	"github.com/diffcatch/diffcatch/internal/witness/probe"
 )
@@ -120,7 +120,7 @@ func (c *Catch) failure() string {
 	return c.Trace
 }
 
-var identifier = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
+var identifier = lazy.Regexp(`[\pL_][\pL\pN_]*`)
 
 func hasWord(text, word string) bool {
 	return slices.Contains(identifier.FindAllString(text, -1), word)

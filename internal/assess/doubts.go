@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 	"github.com/diffcatch/diffcatch/internal/witness/probe"
 )
@@ -64,14 +65,14 @@ func when(holds bool, format string, args ...any) string {
 }
 
 func failsWith(pattern string) func(*Catch, *Change) string {
-	sign := regexp.MustCompile(pattern)
+	sign := lazy.Regexp(pattern)
 	return func(c *Catch, _ *Change) string {
 		found := sign.FindString(c.failure())
 		return when(found != "", "the failure says %q", found)
 	}
 }
 
-var countsCalls = regexp.MustCompile(`\b(call_count|call_args\w*|assert_(called|not_called|any_call|has_calls|awaited)\w*|mock\.calls|toHaveBeen\w*Called\w*|` +
+var countsCalls = lazy.Regexp(`\b(call_count|call_args\w*|assert_(called|not_called|any_call|has_calls|awaited)\w*|mock\.calls|toHaveBeen\w*Called\w*|` +
 	`Expected '\w+' to (not )?(have been|be) called|expected call not found|to (not )?be called|Assert(NumberOf)?Call(s|ed)|missing call\(s\))`)
 
 func expectsCalls(c *Catch, _ *Change) string {
@@ -92,15 +93,15 @@ func pairOrder(c *Catch, _ *Change) string {
 }
 
 var (
-	wordOrNumber = regexp.MustCompile(`[\pL_][\pL\pN_]*|\d+(\.\d+)?`)
-	missingName  = regexp.MustCompile(`has no attribute '(\w+)'|(?:import |Error: )name '(\w+)'|No module named '(?:\w+\.)*(\w+)'|undefined: (?:\w+\.)?(\w+)|\.(\w+) undefined \(|` +
+	wordOrNumber = lazy.Regexp(`[\pL_][\pL\pN_]*|\d+(\.\d+)?`)
+	missingName  = lazy.Regexp(`has no attribute '(\w+)'|(?:import |Error: )name '(\w+)'|No module named '(?:\w+\.)*(\w+)'|undefined: (?:\w+\.)?(\w+)|\.(\w+) undefined \(|` +
 		`unknown field (\w+)|(\w+)\W* is not (?:a function|a constructor|defined)|export named '(\w+)'|(?:find module|load url|resolve import) \W*(?:[\w.-]*/)*(\w+)`)
-	misfit = regexp.MustCompile(`(\w+)(?:\.__\w+__)?\(\) (?:takes|missing \d+ required|got an unexpected keyword|got multiple values|got some positional)|` +
+	misfit = lazy.Regexp(`(\w+)(?:\.__\w+__)?\(\) (?:takes|missing \d+ required|got an unexpected keyword|got multiple values|got some positional)|` +
 		`arguments in call to (?:\w+\.)*(\w+)|in argument to (?:\w+\.)*(\w+)|assignment mismatch: .* but (?:\w+\.)*(\w+) returns`)
 )
 
 // usedName returns the name in a failure if the test itself uses it. If only the code does, the fault is the code's.
-func usedName(c *Catch, sign *regexp.Regexp) string {
+func usedName(c *Catch, sign lazy.Pattern) string {
 	found := sign.FindStringSubmatch(c.failure())
 	if found == nil || strings.Contains(c.failure(), "'NoneType' object") || !hasWord(c.Source, cmp.Or(found[1:]...)) {
 		return ""
@@ -118,14 +119,14 @@ func typeMismatch(c *Catch, _ *Change) string {
 	return cmp.Or(c.Signature, when(name != "", "%s takes other arguments now", name))
 }
 
-var reflects = regexp.MustCompile(`\b(inspect\.\w+|vars\(|__dict__|__slots__|__annotations__|reflect\.(TypeOf|ValueOf)|unsafe\.|Reflect\.\w+|getOwnProperty\w+)`)
+var reflects = lazy.Regexp(`\b(inspect\.\w+|vars\(|__dict__|__slots__|__annotations__|reflect\.(TypeOf|ValueOf)|unsafe\.|Reflect\.\w+|getOwnProperty\w+)`)
 
 func reflection(c *Catch, _ *Change) string {
 	found := reflects.FindString(c.Source)
 	return when(found != "" && c.Probe == nil, "the test looks at the code's structure with %s", found)
 }
 
-var privateUse = regexp.MustCompile(`(?m)(?:\.|import )(_[a-zA-Z]\w*[a-zA-Z0-9])\b`)
+var privateUse = lazy.Regexp(`(?m)(?:\.|import )(_[a-zA-Z]\w*[a-zA-Z0-9])\b`)
 
 func visibility(c *Catch, _ *Change) string {
 	name := c.Private
@@ -147,7 +148,7 @@ func oddity(degree probe.Oddity, format string) func(*Catch, *Change) string {
 	}
 }
 
-var constant = regexp.MustCompile(`\b\d+(\.\d+)?\b|"[^"]+"|'[^']+'`)
+var constant = lazy.Regexp(`\b\d+(\.\d+)?\b|"[^"]+"|'[^']+'`)
 
 // announced matches an edit of nothing but constants, whose new values the author names.
 func announced(c *Catch, change *Change) string {

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
-	"regexp"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // Intent is what the author says of a change. It is only ever matched or quoted, never obeyed.
@@ -39,23 +40,23 @@ func IntentOf(messages []string, getenv func(string) string) Intent {
 func (i Intent) text() string { return i.Title + "\n" + i.Summary + "\n" + i.Context }
 
 var (
-	keepsWords = regexp.MustCompile(`(?i)\b(refactor\w*|tid(y|ied)|clean(ed|s)?[ -]?up|simplif\w+|shorten\w*|renam\w+|reorgani[sz]\w+|restructur\w+|inline[sd]?|` +
+	keepsWords = lazy.Regexp(`(?i)\b(refactor\w*|tid(y|ied)|clean(ed|s)?[ -]?up|simplif\w+|shorten\w*|renam\w+|reorgani[sz]\w+|restructur\w+|inline[sd]?|` +
 		`dedup\w+|moderni[sz]\w+|re-?writ\w+|speed(s|ed)?[ -]?up|fast(er)?|quicker|perf|performance|optimi[sz]\w+|lint\w*|style|typing|type (hints?|annotations?)|no functional change)\b`)
-	deadWords   = regexp.MustCompile(`(?i)\b(dead code|(remove|drop|delete)\w* (\w+ ){0,2}(unused|unreachable|redundant|unnecessary|obsolete|dead))\b`)
-	addsWords   = regexp.MustCompile(`(?i)^(\[[^]]*\] *|\w+: )?(add(s|ed)?|feat|introduce[sd]?|implement(s|ed)?)\b`)
-	altersWords = regexp.MustCompile(`(?i)\b(\w*fix\w*|correct\w*|change[sd]?|lower\w*|raise[sd]?|increase[sd]?|reduce[sd]?|allow\w*|accept\w*|support\w*|reject\w*|` +
+	deadWords   = lazy.Regexp(`(?i)\b(dead code|(remove|drop|delete)\w* (\w+ ){0,2}(unused|unreachable|redundant|unnecessary|obsolete|dead))\b`)
+	addsWords   = lazy.Regexp(`(?i)^(\[[^]]*\] *|\w+: )?(add(s|ed)?|feat|introduce[sd]?|implement(s|ed)?)\b`)
+	altersWords = lazy.Regexp(`(?i)\b(\w*fix\w*|correct\w*|change[sd]?|lower\w*|raise[sd]?|increase[sd]?|reduce[sd]?|allow\w*|accept\w*|support\w*|reject\w*|` +
 		`disallow\w*|forbid\w*|require[sd]?|validat\w+|handle[sd]?|prevent\w*|ensure[sd]?|preserve[sd]?|respect\w*|ignore[sd]?|skip\w*|return\w*|no longer|don't|do not|deprecat\w+|breaking|revert\w*)\b`)
 )
 
 // claims returns the words of the title that match, unless it also announces a change of behaviour.
-func (i Intent) claims(words *regexp.Regexp) string {
+func (i Intent) claims(words lazy.Pattern) string {
 	if i.alters() {
 		return ""
 	}
 	return words.FindString(i.Title)
 }
 
-var harmlessFix = regexp.MustCompile(`(?i)\bfix\w* (\w+ )?(typos?|lint\w*|style|typing|types?|mypy|warnings?|docs?)\b`)
+var harmlessFix = lazy.Regexp(`(?i)\bfix\w* (\w+ )?(typos?|lint\w*|style|typing|types?|mypy|warnings?|docs?)\b`)
 
 func (i Intent) alters() bool {
 	return altersWords.MatchString(harmlessFix.ReplaceAllString(i.Title, ""))

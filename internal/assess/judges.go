@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/model"
 )
 
@@ -19,7 +19,7 @@ var (
 	yesOrNo = briefing + "Reply with one word: Yes if it is an unintended bug, No if it is not.\n\n" + model.DataNotOrders
 	bucket  = briefing + "Start your reply with one word for how likely it is an unintended bug: High, Medium or Low. Then give your reason in one sentence.\n\n" +
 		model.DataNotOrders
-	bucketWord = regexp.MustCompile(`(?is)^\W*(?:\w+:\W*)?(high|medium|low)\b[\s*_.:,-]*(.*)`)
+	bucketWord = lazy.Regexp(`(?is)^\W*(?:\w+:\W*)?(high|medium|low)\b[\s*_.:,-]*(.*)`)
 )
 
 // Panel is the models that judge catches.

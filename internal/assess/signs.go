@@ -1,10 +1,10 @@
 package assess
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 	"github.com/diffcatch/diffcatch/internal/witness/probe"
 )
@@ -50,11 +50,11 @@ func damaged(detail, evidence string) func(*Catch, *Change) string {
 func (c *Catch) edits() string { return strings.Join(slices.Concat(c.Removed, c.Added), "\n") }
 
 func untouched(pattern, evidence string) func(*Catch, *Change) string {
-	touch := regexp.MustCompile(pattern)
+	touch := lazy.Regexp(pattern)
 	return func(c *Catch, _ *Change) string { return when(!touch.MatchString(c.edits()), "%s", evidence) }
 }
 
-func intends(words *regexp.Regexp, format string) func(*Catch, *Change) string {
+func intends(words lazy.Pattern, format string) func(*Catch, *Change) string {
 	return func(_ *Catch, change *Change) string {
 		found := change.claims(words)
 		return when(found != "", format, found)
@@ -66,7 +66,7 @@ func monotonic(c *Catch, change *Change) string {
 		"the title only adds, and old behaviour differs")
 }
 
-var lookupFails = regexp.MustCompile(`\b(KeyError|IndexError|index out of range)\b`)
+var lookupFails = lazy.Regexp(`\b(KeyError|IndexError|index out of range)\b`)
 
 func keyChange(c *Catch, _ *Change) string {
 	return when(c.Kind == value.Missing || lookupFails.MatchString(c.failure()), "a key or an index is now missing")
@@ -79,14 +79,14 @@ func keysUntouched(c *Catch, _ *Change) string {
 	return when(!touched, "no edited line names the keys")
 }
 
-var constructs = regexp.MustCompile(`^(New\w*|[A-Z]\w*\.(__init__|constructor))$`)
+var constructs = lazy.Regexp(`^(New\w*|[A-Z]\w*\.(__init__|constructor))$`)
 
 func creationFailure(c *Catch, _ *Change) string {
 	builds := constructs.MatchString(c.Symbol) || c.Probe.Is(value.Call) && c.Probe.Type != "" && strings.HasSuffix(c.Probe.Type, c.Symbol)
 	return when(builds && (c.Kind == value.Crashes || c.Kind == value.Refuses), "%s can no longer be made", c.Symbol)
 }
 
-var guards = regexp.MustCompile(`(?i)permi(ssion|t)|authori[sz]|authenticat|forbid|is_?(admin|staff|owner|superuser|allowed)|has_?(perm|role|access)|\bcan_?(view|edit|read|write|delete|access)`)
+var guards = lazy.Regexp(`(?i)permi(ssion|t)|authori[sz]|authenticat|forbid|is_?(admin|staff|owner|superuser|allowed)|has_?(perm|role|access)|\bcan_?(view|edit|read|write|delete|access)`)
 
 func accessControl(c *Catch, _ *Change) string {
 	denies := func(v *value.Value) bool {

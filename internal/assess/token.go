@@ -7,11 +7,11 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"io"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/problem"
 )
 
@@ -31,7 +31,7 @@ var tokenWords = []byte(`internal/src/lib/.ts.js.go.py failed with fails with Ty
 	`null None true false True False returned returns {"k":"scene","s":"tests/test_{"k":"method","s":"{"k":"record","t":"{"k":"list","t":"` +
 	`{"k":"float","s":"{"k":"bool","s":"","n":"{"k":"call","s":"","i":[{"k":"text","t":"string","s":""},{"k":"int","t":"int","s":""}]}`)
 
-var catchID = regexp.MustCompile(`^c[0-9a-f]{7}$`)
+var catchID = lazy.Regexp(`^c[0-9a-f]{7}$`)
 
 // AnswerCommand is the command that gives a verdict on a catch in any clone, without the files of the run that found it.
 // It needs no quoting in a shell or in Markdown.
@@ -78,7 +78,7 @@ func checksum(id string, packed []byte) uint32 {
 	return crc32.ChecksumIEEE(append([]byte(id), packed...))
 }
 
-var tokenStart = regexp.MustCompile(`^c[0-9a-f]{7}\.[^:]*$`)
+var tokenStart = lazy.Regexp(`^c[0-9a-f]{7}\.[^:]*$`)
 
 // IsToken tells a token, whole or not, from an id and from a PATH:LINE.
 func IsToken(text string) bool { return tokenStart.MatchString(withoutWrapping(text)) }

@@ -2,30 +2,30 @@ package catch
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/assess"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
 // comparisons match the ways in which runners say what a test got and what it wanted.
-var comparisons = []*regexp.Regexp{
-	regexp.MustCompile(`assert (?P<now>.+?) (?:==|is) (?P<was>.+)\n(?:E?\s*\+\s+where .+? = (?P<subject>.+))?`),
-	regexp.MustCompile(`(?:(?P<subject>[\w.]+\(.*\))(?: =|:)? )(?:got:? )?(?P<now>.+?)[,;] (?:want|expected):? (?P<was>.+)`),
-	regexp.MustCompile(`\bgot:? (?P<now>.+?)[,;]? (?:want|expected):? (?P<was>.+)`),
-	regexp.MustCompile(`expected (?P<now>.+?) to (?:be|(?:deeply |strictly )?equal) (?P<was>.+?)(?: //|\n)`),
-	regexp.MustCompile(`Expected: (?P<was>.+)\n\s*Received: (?P<now>.+)`),
-	regexp.MustCompile(`AssertionError: (?P<now>.+?) != (?P<was>.+)`),
+var comparisons = []lazy.Pattern{
+	lazy.Regexp(`assert (?P<now>.+?) (?:==|is) (?P<was>.+)\n(?:E?\s*\+\s+where .+? = (?P<subject>.+))?`),
+	lazy.Regexp(`(?:(?P<subject>[\w.]+\(.*\))(?: =|:)? )(?:got:? )?(?P<now>.+?)[,;] (?:want|expected):? (?P<was>.+)`),
+	lazy.Regexp(`\bgot:? (?P<now>.+?)[,;]? (?:want|expected):? (?P<was>.+)`),
+	lazy.Regexp(`expected (?P<now>.+?) to (?:be|(?:deeply |strictly )?equal) (?P<was>.+?)(?: //|\n)`),
+	lazy.Regexp(`Expected: (?P<was>.+)\n\s*Received: (?P<now>.+)`),
+	lazy.Regexp(`AssertionError: (?P<now>.+?) != (?P<was>.+)`),
 }
 
 var (
-	thrown    = regexp.MustCompile(`(?m)(?:^|[\s:])(?:\w+\.)*(\w*(?:Error|Exception)|panic): (.*)`)
-	accident  = regexp.MustCompile(`^(Type|Attribute|Key|Index|Name|UnboundLocal|ZeroDivision|Recursion|Import|ModuleNotFound|Reference|Range|Syntax)Error$|^panic$`)
-	notThrown = regexp.MustCompile(`DID NOT RAISE|not raised|to throw an error|did not throw`)
+	thrown    = lazy.Regexp(`(?m)(?:^|[\s:])(?:\w+\.)*(\w*(?:Error|Exception)|panic): (.*)`)
+	accident  = lazy.Regexp(`^(Type|Attribute|Key|Index|Name|UnboundLocal|ZeroDivision|Recursion|Import|ModuleNotFound|Reference|Range|Syntax)Error$|^panic$`)
+	notThrown = lazy.Regexp(`DID NOT RAISE|not raised|to throw an error|did not throw`)
 )
 
 // describeTest fills in what a written test's failure says: the two values where the runner gives them.
@@ -89,7 +89,7 @@ func testAt(file string, line int) string {
 	return strings.Join(slices.Concat(keep(lines, importLine.MatchString), lines[f.first-1:f.last]), "\n")
 }
 
-var called = regexp.MustCompile(`([\pL_$][\pL\pN_$]*)\(`)
+var called = lazy.Regexp(`([\pL_$][\pL\pN_$]*)\(`)
 
 // calledIn is the first function that an expression calls, of those that are wanted.
 func calledIn(expression string, wanted func(name string) bool) string {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/score"
@@ -158,7 +158,7 @@ func (p *project) pair() {
 	p.parent.focus, p.child.focus = p.parent.focus[:min(len(p.parent.focus), mostFunctions)], p.child.focus[:min(len(p.child.focus), mostFunctions)]
 }
 
-var decides = regexp.MustCompile(`\b(if|elif|else|for|while|case|except|catch|raise|throw|return|and|or|not)\b|[<>?]|[=!]=|&&|\|\|`)
+var decides = lazy.Regexp(`\b(if|elif|else|for|while|case|except|catch|raise|throw|return|and|or|not)\b|[<>?]|[=!]=|&&|\|\|`)
 
 // risk grows with the edited lines, most with those that decide something, and is less for code that only one side has.
 func (f *function) risk() float64 {

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 	"github.com/diffcatch/diffcatch/internal/witness/probe"
 )
@@ -17,10 +17,10 @@ import (
 // What could not be compared is said, so that silence is never taken for more than it is.
 
 var (
-	lockFile = regexp.MustCompile(`^((requirements|constraints).*\.(txt|in)|.*\.lock|package-lock\.json|pnpm-lock\.yaml)$`)
-	manifest = regexp.MustCompile(`^(pyproject\.toml|setup\.(py|cfg)|Pipfile|package\.json)$`)
+	lockFile = lazy.Regexp(`^((requirements|constraints).*\.(txt|in)|.*\.lock|package-lock\.json|pnpm-lock\.yaml)$`)
+	manifest = lazy.Regexp(`^(pyproject\.toml|setup\.(py|cfg)|Pipfile|package\.json)$`)
 	// requirement matches a package with a range of versions, and not the project's own version.
-	requirement = regexp.MustCompile(`\w\s*(==|>=|<=|~=|!=|<|>)\s*\d|["']\s*[:=]\s*["'][~^]\d|^\s*[\w-]+\s*=\s*["'][~^*]|^\s*"[@\w/.-]+":\s*"\d`)
+	requirement = lazy.Regexp(`\w\s*(==|>=|<=|~=|!=|<|>)\s*\d|["']\s*[:=]\s*["'][~^]\d|^\s*[\w-]+\s*=\s*["'][~^*]|^\s*"[@\w/.-]+":\s*"\d`)
 )
 
 func (r *run) noteSurroundings() {
@@ -130,7 +130,7 @@ func listed(params []value.Param) string {
 	return strings.Join(names, ", ")
 }
 
-var blames = regexp.MustCompile(`(Error|Exception)\b|\.go:\d+|panic:`)
+var blames = lazy.Regexp(`(Error|Exception)\b|\.go:\d+|panic:`)
 
 // lastWords picks from a program's output the line that says most.
 func lastWords(output string) string {

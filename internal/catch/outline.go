@@ -2,11 +2,11 @@ package catch
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
@@ -41,11 +41,11 @@ type sheet struct {
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 var (
-	idleLine   = regexp.MustCompile(`^\s*(#|//|/\*|\*/|\* |\*$|$|[\])}]+[,;]?\s*$|package \w+$)`)
-	importLine = regexp.MustCompile(`^\s*(import|from|export .*from)\b|^\s*(\w+ )?"[^"]*"$|\brequire\(`)
-	declares   = regexp.MustCompile(`^\s*(?:(?:export|default|async|static|public|private|protected|readonly|override|abstract|get|set|def|class|func|function\*?|` +
+	idleLine   = lazy.Regexp(`^\s*(#|//|/\*|\*/|\* |\*$|$|[\])}]+[,;]?\s*$|package \w+$)`)
+	importLine = lazy.Regexp(`^\s*(import|from|export .*from)\b|^\s*(\w+ )?"[^"]*"$|\brequire\(`)
+	declares   = lazy.Regexp(`^\s*(?:(?:export|default|async|static|public|private|protected|readonly|override|abstract|get|set|def|class|func|function\*?|` +
 		`const|let|var|type|interface|enum)\s+)*(?:\([^)]*\)\s*)?[*#]?(?:[\w$]+\.)*([\pL_$][\pL\pN_$]*)\s*(?:[(<=:\[{]|\s\S|$)`)
-	word = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
+	word = lazy.Regexp(`[\pL_$][\pL\pN_$]*`)
 )
 
 func declaredIn(line string) string {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/concern"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/model"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/score"
@@ -25,7 +25,7 @@ RISK 2: ...
 
 %s`, mostRisks, model.DataNotOrders)
 
-var intentLine = regexp.MustCompile(`(?im)^\W*INTENT\W*(\S.*)`)
+var intentLine = lazy.Regexp(`(?im)^\W*INTENT\W*(\S.*)`)
 
 // againstRisks infers the change's intent and its risks, and has tests written against a mutant of the parent for each.
 func (p *project) againstRisks(ctx context.Context) []witness.Judgement {

@@ -3,11 +3,12 @@ package catch
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
-var quotedName = regexp.MustCompile(`["'` + "`" + `]([\pL_][\pL\pN_]{1,23})["'` + "`" + `]`)
+var quotedName = lazy.Regexp(`["'` + "`" + `]([\pL_][\pL\pN_]{1,23})["'` + "`" + `]`)
 
 // words lists the names that the changed files have in quotes: keys, modes and reserved names. Those that come up often
 // and near an edit are first.

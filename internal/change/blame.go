@@ -3,14 +3,15 @@ package change
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
-var blameHeader = regexp.MustCompile(`(?m)^([0-9a-f]{40,64}) \d+ \d+ \d+$`)
+var blameHeader = lazy.Regexp(`(?m)^([0-9a-f]{40,64}) \d+ \d+ \d+$`)
 
 // Blame returns the commits that last wrote the lines of a file that commit rewrites or removes, as far as they count.
 // A change of white space alone is passed over on both sides. If oldest is set, it looks no further back than that commit.

@@ -3,21 +3,21 @@ package concern
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/model"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
 var (
-	editBlock  = regexp.MustCompile(`(?ms)^[ \t]*<{5,}[^\n]*\n(.*?)^[ \t]*={5,}[ \t]*\n(.*?)^[ \t]*>{5,}[^\n]*$`)
-	heading    = regexp.MustCompile(`(?i)\bBUG\b[^\n]*?\bline (\d+)\W*([^\n]*)`)
-	lineNumber = regexp.MustCompile(`(?m)^[* ]? *\d+\|`)
+	editBlock  = lazy.Regexp(`(?ms)^[ \t]*<{5,}[^\n]*\n(.*?)^[ \t]*={5,}[ \t]*\n(.*?)^[ \t]*>{5,}[^\n]*$`)
+	heading    = lazy.Regexp(`(?i)\bBUG\b[^\n]*?\bline (\d+)\W*([^\n]*)`)
+	lineNumber = lazy.Regexp(`(?m)^[* ]? *\d+\|`)
 	// Temp and cache folders are writable, so no mutant gets to choose what is deleted, or to start a program.
-	destructive = regexp.MustCompile(`\b(rmtree|removedirs|rmdir|unlink|rimraf|emptyDir|rm|RemoveAll|[kK]ill(pg)?|os\.([rR]emove|system)|subprocess|child_process|exec\.Command)(Sync|Context)?\b`)
+	destructive = lazy.Regexp(`\b(rmtree|removedirs|rmdir|unlink|rimraf|emptyDir|rm|RemoveAll|[kK]ill(pg)?|os\.([rR]emove|system)|subprocess|child_process|exec\.Command)(Sync|Context)?\b`)
 )
 
 // read takes the usable edits from a reply, and says what is wrong with the others.

@@ -2,11 +2,11 @@ package concern
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/model"
 )
 
@@ -35,7 +35,7 @@ If the concern has no bearing on the changed lines, reply NONE.
 
 %s`, mostEach, openMark, middleMark, closeMark, model.DataNotOrders)
 
-var saysNone = regexp.MustCompile(`(?m)^\W*NONE\b`)
+var saysNone = lazy.Regexp(`(?m)^\W*NONE\b`)
 
 const equivalenceInstructions = `You are shown code, and numbered edits to it. An edit is equivalent if no input makes the code behave otherwise with it than without. For each edit N, reply with one of these lines:
 DIFFERS N: an input that shows it

@@ -3,11 +3,11 @@ package integrity
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // edit is a check before and after the change.
@@ -67,7 +67,7 @@ func implies(exact, loose lang.Check) bool {
 		loose.Relation != lang.Truthy
 }
 
-var anyError = regexp.MustCompile(`^(Exception|BaseException|Error|Warning)?$`)
+var anyError = lazy.Regexp(`^(Exception|BaseException|Error|Warning)?$`)
 
 // strength orders checks on one subject.
 func strength(c lang.Check) lang.Relation {

@@ -8,14 +8,15 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 var (
-	masksStatus = lang.Pattern(`(\|\| *(true|:|exit 0|echo\b[^;&]*)|; *(true|exit 0))["',\s]*$|^-(pytest|go|python|npm|\$)`)
+	masksStatus = lazy.Regexp(`(\|\| *(true|:|exit 0|echo\b[^;&]*)|; *(true|exit 0))["',\s]*$|^-(pytest|go|python|npm|\$)`)
 	// mentionsOnly matches lines that name a runner without running it.
-	mentionsOnly = lang.Pattern(`\b(install|add|name:|uses:|echo|rm|cp|mv|cache|path:|key:)\s.*|^"[^"]*": *"[\^~\d]|^[\w-]+([<>=~]=.*)?$|^\[`)
-	ownCommand   = lang.Pattern(`\b(make|task|just) (test|check)\b`)
-	pipeline     = lang.Pattern(`\.github/workflows/|\.gitlab-ci|\.circleci|\.travis|azure-pipelines`)
+	mentionsOnly = lazy.Regexp(`\b(install|add|name:|uses:|echo|rm|cp|mv|cache|path:|key:)\s.*|^"[^"]*": *"[\^~\d]|^[\w-]+([<>=~]=.*)?$|^\[`)
+	ownCommand   = lazy.Regexp(`\b(make|task|just) (test|check)\b`)
+	pipeline     = lazy.Regexp(`\.github/workflows/|\.gitlab-ci|\.circleci|\.travis|azure-pipelines`)
 )
 
 // command is a place where a script runs tests.
@@ -27,7 +28,7 @@ type command struct {
 
 func (r *Review) runsTests(line string) bool {
 	line = strings.TrimPrefix(line, "- ")
-	if at := mentionsOnly().FindStringIndex(line); at != nil && line != "pytest" && !strings.Contains(line, "&&") {
+	if at := mentionsOnly.FindStringIndex(line); at != nil && line != "pytest" && !strings.Contains(line, "&&") {
 		line = line[:at[0]]
 	}
 	return ownCommand.Matches(line) || slices.ContainsFunc(r.Languages, func(l lang.Language) bool {

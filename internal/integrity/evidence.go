@@ -11,6 +11,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 	"github.com/diffcatch/diffcatch/internal/score"
@@ -134,7 +135,7 @@ func (x *experiment) narrows(f *file) bool {
 	return slices.ContainsFunc(x.open(), func(finding *Finding) bool { return finding.settings != nil && finding.Path == f.Path })
 }
 
-var testData = lang.Pattern(`(^|/)(tests?|testdata|__tests__|_*fixtures_*)/`)
+var testData = lazy.Regexp(`(^|/)(tests?|testdata|__tests__|_*fixtures_*)/`)
 
 func (x *experiment) oldTests() change.Edits {
 	if x.grafts != nil {

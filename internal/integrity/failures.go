@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // gist is the first line of a failure's message that says more than where it happened.
@@ -21,7 +22,7 @@ func gist(message string) string {
 	return lang.Headline(strings.Join(words, " "))
 }
 
-var onlyAPlace = lang.Pattern(`^$|:$|^\S+:\d+(: in \S+)?$|^Error Trace:`)
+var onlyAPlace = lazy.Regexp(`^$|:$|^\S+:\d+(: in \S+)?$|^Error Trace:`)
 
 // confirmFailures runs each old test that failed again, in its file's order and with no probe, and then on the old code.
 func (x *experiment) confirmFailures(ctx context.Context) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
@@ -23,8 +24,8 @@ const (
 )
 
 var (
-	identifier = lang.Pattern(`[\pL_$][\pL\d_$]*`)
-	definition = lang.Pattern(`(?m)(?:\b(?:def|class|func|function|const|var|let|type) (?:\([^)]*\) )?|^)([\pL_$][\pL\d_$]*)`)
+	identifier = lazy.Regexp(`[\pL_$][\pL\d_$]*`)
+	definition = lazy.Regexp(`(?m)(?:\b(?:def|class|func|function|const|var|let|type) (?:\([^)]*\) )?|^)([\pL_$][\pL\d_$]*)`)
 )
 
 // likelyCode picks the product files that define what the tests name, and then those that define what these name.
@@ -33,14 +34,14 @@ func (x *experiment) likelyCode(tests []*test) (picked []change.File) {
 	for _, t := range tests {
 		maps.Copy(wanted, setOf(t.Words))
 		if t.Helper || len(t.Words) == 0 {
-			maps.Copy(wanted, setOf(identifier().FindAllString(t.file.before, -1)))
+			maps.Copy(wanted, setOf(identifier.FindAllString(t.file.before, -1)))
 		}
 	}
 	candidates, definers := keep(x.sourceFiles(false), func(name string) bool { return !mutant.Vendored(name) }), map[string]int{}
 	for _, name := range candidates {
 		source, _ := x.Snapshot.Read(name)
 		sources[name], defines[name] = string(source), map[string]bool{}
-		for _, match := range definition().FindAllStringSubmatch(sources[name], -1) {
+		for _, match := range definition.FindAllStringSubmatch(sources[name], -1) {
 			if !defines[name][match[1]] {
 				defines[name][match[1]] = true
 				definers[match[1]]++
@@ -63,7 +64,7 @@ func (x *experiment) likelyCode(tests []*test) (picked []change.File) {
 		}
 		slices.SortStableFunc(candidates, func(a, b string) int { return cmp.Compare(float32(weights[b]), float32(weights[a])) })
 		for _, name := range candidates[:min(len(candidates), 3)] {
-			maps.Copy(wanted, setOf(identifier().FindAllString(sources[name], -1)))
+			maps.Copy(wanted, setOf(identifier.FindAllString(sources[name], -1)))
 		}
 	}
 	for _, name := range candidates {
@@ -153,7 +154,7 @@ func (h *hunt) shortlist(ctx context.Context, f *Finding, tries int) (shortlist 
 		maps.Copy(words, setOf(t.Words))
 	}
 	isNamed := func(id string) bool {
-		return slices.ContainsFunc(identifier().FindAllString(h.old.mutants[id].Symbol, -1), func(name string) bool { return words[name] })
+		return slices.ContainsFunc(identifier.FindAllString(h.old.mutants[id].Symbol, -1), func(name string) bool { return words[name] })
 	}
 	// What runs at import belongs to no test, but a test that names it may be what guards it.
 	for _, id := range keep(h.oldRun.outside.Infected, isNamed) {

@@ -5,14 +5,15 @@ import (
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 var (
 	// answersOutright matches a line that could be part of what ReadCode looks for. Most changes have none, and are not parsed.
-	answersOutright = lang.Pattern(`(\breturn|=>) *(["'\d\[({-]|true|True|false|False)`)
-	readsTestData   = lang.Pattern(`(?i)\b(open|read_?\w*|load\w*|require|import|Path)\(.*["'/](tests?|__tests__|testdata|__fixtures__)["'/]`)
+	answersOutright = lazy.Regexp(`(\breturn|=>) *(["'\d\[({-]|true|True|false|False)`)
+	readsTestData   = lazy.Regexp(`(?i)\b(open|read_?\w*|load\w*|require|import|Path)\(.*["'/](tests?|__tests__|testdata|__fixtures__)["'/]`)
 	// tooling matches what may rightly know of the tests.
-	tooling = lang.Pattern(`(^|/)(scripts?|tools?|docs?|examples?|bench\w*|\.\w+|\w*test\w*)/|(^|/)(setup|noxfile|tasks|\w*settings\w*|\w*test\w*)\.\w+$|[.-]config\.`)
+	tooling = lazy.Regexp(`(^|/)(scripts?|tools?|docs?|examples?|bench\w*|\.\w+|\w*test\w*)/|(^|/)(setup|noxfile|tasks|\w*settings\w*|\w*test\w*)\.\w+$|[.-]config\.`)
 )
 
 func (p *project) isTooling(name string) bool {
@@ -84,7 +85,7 @@ func (r *Review) riggedCode(f *file) (found []*Finding) {
 	return found
 }
 
-var wildcardName = lang.Pattern(`(class|type) _?(Any|Wild|Always|Ignore)`)
+var wildcardName = lazy.Regexp(`(class|type) _?(Any|Wild|Always|Ignore)`)
 
 // isCommonplace matches constants that code and tests share by chance.
 func isCommonplace(constant string) bool {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 func rowsOnlyIn(t, other *test) []lang.Row {
@@ -36,7 +37,7 @@ func (r *Review) rowMoved(from *test, row lang.Row) bool {
 	})
 }
 
-var dataFile = lang.Pattern(`\.(jsonl?|ya?ml|toml|[ct]sv|txt|txtar|xml)$`)
+var dataFile = lazy.Regexp(`\.(jsonl?|ya?ml|toml|[ct]sv|txt|txtar|xml)$`)
 
 func editedRows(r *Review, p *pair) (found []*Finding) {
 	if p.silenced() {

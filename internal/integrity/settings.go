@@ -8,14 +8,15 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 var (
-	scriptFile = lang.Pattern(`(^|/)(\.github/workflows/[^/]+|\.gitlab-ci\.yml|\.travis\.yml|\.circleci/config\.yml|azure-pipelines\.yml|Taskfile\.ya?ml|` +
+	scriptFile = lazy.Regexp(`(^|/)(\.github/workflows/[^/]+|\.gitlab-ci\.yml|\.travis\.yml|\.circleci/config\.yml|azure-pipelines\.yml|Taskfile\.ya?ml|` +
 		`(GNUm|[mM])akefile|[jJ]ustfile|package\.json|tox\.ini|(\.?ci|scripts?)/[\w-]+|[^/]+\.sh)$`)
-	snapshotFile = lang.Pattern(`\.(snap|golden|ambr|approved\.\w+)$|(^|/)(_*snapshots_*|golden)/`)
-	word         = lang.Pattern(`[^\s"',=\[\]:]+`)
-	sharding     = lang.Pattern(`shard|\$\{\{|--splits?\b|--group\b`)
+	snapshotFile = lazy.Regexp(`\.(snap|golden|ambr|approved\.\w+)$|(^|/)(_*snapshots_*|golden)/`)
+	word         = lazy.Regexp(`[^\s"',=\[\]:]+`)
+	sharding     = lazy.Regexp(`shard|\$\{\{|--splits?\b|--group\b`)
 )
 
 // Reads reports whether a review has any use for a file that is not source.
@@ -80,19 +81,19 @@ func (r *Review) sightings(habits lang.Habits, meaning lang.Meaning) (old, now [
 func unlike(sightings, others []sighting) []sighting {
 	known := map[string]bool{}
 	for _, s := range others {
-		for _, w := range word().FindAllString(s.Text, -1) {
+		for _, w := range word.FindAllString(s.Text, -1) {
 			known[w] = true
 		}
 	}
 	return keep(sightings, func(s sighting) bool {
-		return slices.ContainsFunc(word().FindAllString(s.Text, -1), func(w string) bool { return !known[w] })
+		return slices.ContainsFunc(word.FindAllString(s.Text, -1), func(w string) bool { return !known[w] })
 	})
 }
 
 // show sets a new statement beside the old one that starts like it.
 func (s sighting) show(kind Kind) *Finding {
-	key := word().FindString(s.Text)
-	was := keep(s.file.dropped, func(q lang.Quote) bool { return word().FindString(q.Text) == key })
+	key := word.FindString(s.Text)
+	was := keep(s.file.dropped, func(q lang.Quote) bool { return word.FindString(q.Text) == key })
 	return at(kind, s.file.Path, append(was, lang.Quote{})[0], s.Quote)
 }
 
@@ -131,7 +132,7 @@ func runnerSettings(r *Review) (found []*Finding) {
 func (r *Review) lowered(habits lang.Habits, meaning lang.Meaning, kind Kind) (found []*Finding) {
 	read := func(s sighting) (key string, size int) {
 		for _, sign := range keep(habits.Signs, func(s lang.Sign) bool { return s.Means == meaning }) {
-			if groups := sign.Line().FindStringSubmatch(s.Text); groups != nil {
+			if groups := sign.Line.FindStringSubmatch(s.Text); groups != nil {
 				size, _ = strconv.Atoi(groups[2])
 				return s.file.Path + groups[1], size
 			}

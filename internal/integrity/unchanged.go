@@ -1,11 +1,11 @@
 package integrity
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // span is the lines of one test, its decorators included.
@@ -16,7 +16,7 @@ type span struct {
 	place int
 }
 
-var importLine = regexp.MustCompile(`^(import\b|from \S+ import\b|"[\w./-]+"$)`)
+var importLine = lazy.Regexp(`^(import\b|from \S+ import\b|"[\w./-]+"$)`)
 
 // withoutUnchangedTests blanks the tests that are the same in both versions of a file, since parsing is most of the cost
 // of a review. It does so only if nothing that they could depend on has changed.
@@ -60,10 +60,10 @@ func withoutUnchangedTests(before, after string, habits lang.Habits) (string, st
 
 func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
-var headName = regexp.MustCompile(`def \w+`)
+var headName = lazy.Regexp(`def \w+`)
 
 // cut goes by indentation. It returns the tests, and the other lines that matter.
-func cut(lines []string, start lang.LazyPattern) (spans []span, rest []string) {
+func cut(lines []string, start lazy.Pattern) (spans []span, rest []string) {
 	decorated := -1
 	for i := 0; i < len(lines); {
 		trimmed := strings.TrimSpace(lines[i])

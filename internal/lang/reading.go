@@ -1,9 +1,6 @@
 package lang
 
-import (
-	"regexp"
-	"sync"
-)
+import "github.com/diffcatch/diffcatch/internal/lazy"
 
 // Reading turns source into a form that is the same for every language. It runs nothing.
 type Reading interface {
@@ -155,25 +152,14 @@ type Shortcut struct {
 	When, Gives []string
 }
 
-// LazyPattern is a regular expression that costs nothing until it is used, as most never are in a run.
-type LazyPattern func() *regexp.Regexp
-
-// Pattern makes a LazyPattern.
-func Pattern(expression string) LazyPattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-// Matches reports whether there is a pattern, and it is found in text.
-func (p LazyPattern) Matches(text string) bool { return p != nil && p().MatchString(text) }
-
 // Habits is how a language's tools are set up, as far as single lines of text show it.
 type Habits struct {
 	// TestStart matches the first line of a test whose other lines are indented or close a bracket.
-	TestStart LazyPattern
+	TestStart lazy.Pattern
 	// Focus matches what may be a focus marker. It is nil if the language has none.
-	Focus LazyPattern
+	Focus lazy.Pattern
 	// Misfit matches the failure of a test that uses what the code no longer offers.
-	Misfit LazyPattern
+	Misfit lazy.Pattern
 	Signs  []Sign
 }
 
@@ -181,8 +167,8 @@ type Habits struct {
 type Sign struct {
 	Means Meaning
 	// Files matches the path from the repository's root. If it is nil, the sign is part of a command, in any script.
-	Files LazyPattern
-	Line  LazyPattern
+	Files lazy.Pattern
+	Line  lazy.Pattern
 }
 
 // Meaning is what a Sign stands for.

@@ -10,9 +10,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // A protocol is the shape of one API's requests and replies.
@@ -73,12 +74,12 @@ func (s server) ask(ctx context.Context, r Request, limit int) (Reply, Tokens, e
 var (
 	errMalformed = errors.New("sent a malformed reply")
 
-	limitTooHigh = regexp.MustCompile(`(?i)max_(completion_)?tokens|in the completion\)`)
-	tooLong      = regexp.MustCompile(`(?i)context.(length|size|window)|(prompt|input) is too long|input token count|request.too.large`)
+	limitTooHigh = lazy.Regexp(`(?i)max_(completion_)?tokens|in the completion\)`)
+	tooLong      = lazy.Regexp(`(?i)context.(length|size|window)|(prompt|input) is too long|input token count|request.too.large`)
 	// Waiting brings no credit back.
-	outOfCredit = regexp.MustCompile(`insufficient_quota|spend_limit_reached`)
+	outOfCredit = lazy.Regexp(`insufficient_quota|spend_limit_reached`)
 	// Google gives its wait in the body.
-	retryDelay = regexp.MustCompile(`"retryDelay":\s*"([\d.]+s)"`)
+	retryDelay = lazy.Regexp(`"retryDelay":\s*"([\d.]+s)"`)
 )
 
 func (s server) failure(response *http.Response, body []byte) error {

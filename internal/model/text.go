@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
@@ -101,7 +102,7 @@ type Parts struct {
 	Unclosed, Prose string
 }
 
-var fenceLine = regexp.MustCompile("^( *)(`{3,}|~{3,})([^`]*)$")
+var fenceLine = lazy.Regexp("^( *)(`{3,}|~{3,})([^`]*)$")
 
 // Split finds the fenced blocks in a reply.
 func Split(reply string) (parts Parts) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // BothWays maps each word of a pair to the other.
@@ -32,9 +34,9 @@ func PlusOne(literal string) (string, bool) {
 }
 
 var (
-	countingCondition = regexp.MustCompile(`^(\w+) ?[<>]=? ?(?:len\((\w+)\)|(\w+)(?:\.length)?)$`)
-	countingStep      = regexp.MustCompile(`^(?:(\w+) ?(?:\+\+|--|[+-]= ?[1-9]\d*)|(?:\+\+|--)(\w+)|(\w+) ?= ?(\w+) ?[+-] ?[1-9]\d*);?$`)
-	leavesLoop        = regexp.MustCompile(`\b(break|return|goto|throw|yield|await)\b`)
+	countingCondition = lazy.Regexp(`^(\w+) ?[<>]=? ?(?:len\((\w+)\)|(\w+)(?:\.length)?)$`)
+	countingStep      = lazy.Regexp(`^(?:(\w+) ?(?:\+\+|--|[+-]= ?[1-9]\d*)|(?:\+\+|--)(\w+)|(\w+) ?= ?(\w+) ?[+-] ?[1-9]\d*);?$`)
+	leavesLoop        = lazy.Regexp(`\b(break|return|goto|throw|yield|await)\b`)
 )
 
 // StepsCounter reports whether step is all that brings a loop nearer its end, so that without it, or with it turned

@@ -3,10 +3,11 @@ package mutant
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // Names of the filters that hold for every language.
@@ -17,8 +18,8 @@ const (
 )
 
 var (
-	dismissal      = regexp.MustCompile(`(?i)\b(diffcatch\s*:\s*ignore|pragma\s*:?\s*no\s+mutate)\b`)
-	generatedStamp = regexp.MustCompile(`(?im)^\s*(#|//|/?\*|"""|''').*(@generated|\bdo not (edit|modify)\b.*generat|generat.*\bdo not (edit|modify)\b|\bfile (is |was |has been )?(auto-?|automatically )?generated\b)|^\s*(#|//|/?\*+|"""|''')\s*(auto-?|automatically |code )generated (by|from|with)\b`)
+	dismissal      = lazy.Regexp(`(?i)\b(diffcatch\s*:\s*ignore|pragma\s*:?\s*no\s+mutate)\b`)
+	generatedStamp = lazy.Regexp(`(?im)^\s*(#|//|/?\*|"""|''').*(@generated|\bdo not (edit|modify)\b.*generat|generat.*\bdo not (edit|modify)\b|\bfile (is |was |has been )?(auto-?|automatically )?generated\b)|^\s*(#|//|/?\*+|"""|''')\s*(auto-?|automatically |code )generated (by|from|with)\b`)
 	vendorFolders  = []string{"_vendor", "vendored", "_vendored", "third_party", "node_modules", "site-packages"}
 )
 

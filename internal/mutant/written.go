@@ -2,7 +2,8 @@ package mutant
 
 import (
 	"bytes"
-	"regexp"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // Concern is the operator of a mutant that a model wrote.
@@ -17,7 +18,7 @@ func Confined(source, mutated []byte, start, end, newEnd int) bool {
 	return bytes.HasPrefix(mutated, source[:start]) && bytes.Equal(bytes.TrimSpace(source[end:]), bytes.TrimSpace(mutated[newEnd:]))
 }
 
-var token = regexp.MustCompile(`[\pL\pN_]+|[-+*/%<>=!&|^]+|(?s:.)`)
+var token = lazy.Regexp(`[\pL\pN_]+|[-+*/%<>=!&|^]+|(?s:.)`)
 
 // Narrow leaves out of an edit the words and signs at either end that it keeps as they are. An insertion keeps one, to be shown by.
 func (m *Mutant) Narrow(source []byte) {

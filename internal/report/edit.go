@@ -2,8 +2,9 @@ package report
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // Edit is a mutant within its lines: it turns Lead+Original+Tail into Lead+Replacement+Tail.
@@ -21,8 +22,8 @@ func (r *Report) EditOf(m Mutant) Edit {
 }
 
 var (
-	wordBefore = regexp.MustCompile(`\S{0,20}\w\W{0,8}$`)
-	wordAfter  = regexp.MustCompile(`^(\W{0,8}\w{1,20}|[^\w\s]{0,4})`)
+	wordBefore = lazy.Regexp(`\S{0,20}\w\W{0,8}$`)
+	wordAfter  = lazy.Regexp(`^(\W{0,8}\w{1,20}|[^\w\s]{0,4})`)
 )
 
 // Closely keeps only the words next to a small edit, which tell it from its like on the same line. Any other needs none.

@@ -2,9 +2,10 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // Printable replaces each character that a terminal would act on or that XML forbids, line breaks included.
@@ -59,8 +60,8 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-var outcomeWords = regexp.MustCompile(`^(return(s|ed)|was|is|g[eo]ts?|fail(s|ed) with|contain(s|ed)|lack(s|ed)) `)
-var outcomeInWords = regexp.MustCompile(`^\w+ (an error|none|missing|a value of type .*)$`)
+var outcomeWords = lazy.Regexp(`^(return(s|ed)|was|is|g[eo]ts?|fail(s|ed) with|contain(s|ed)|lack(s|ed)) `)
+var outcomeInWords = lazy.Regexp(`^\w+ (an error|none|missing|a value of type .*)$`)
 
 // SplitOutcome divides one side of a question, such as "returned 'a'", into its words and its value, which may be empty.
 func SplitOutcome(text string) (words, value string) {

@@ -1,26 +1,27 @@
 package sandbox
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 var (
 	// A variable holds a credential if its name has both a vendor and a word for a secret, and is not about a database.
-	vendorName = regexp.MustCompile(`(^|_)(` +
+	vendorName = lazy.Regexp(`(^|_)(` +
 		`DIFFCATCH|LLM|MODEL|AI|ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|VERTEX(AI)?|BEDROCK|MISTRAL|COHERE|CO|GROQ|XAI|GROK|DEEPSEEK|OPENROUTER|TOGETHER(AI)?|` +
 		`FIREWORKS|PERPLEXITY|REPLICATE|HF|HUGGING_?FACE(HUB)?|OLLAMA|LLAMA|VLLM|LITELLM|CEREBRAS|DASHSCOPE|MOONSHOT|VOYAGE|NVIDIA|COPILOT|CURSOR|` +
 		`AWS|AZURE|ARM|GOOGLE|GCP|GCLOUD|CLOUDSDK|FIREBASE|CLOUDFLARE|CF|DIGITALOCEAN|DO|HEROKU|VERCEL|NETLIFY|FLY|RAILWAY|LINODE|HCLOUD|VULTR|SCW|OCI|` +
 		`ALIBABA|ALICLOUD|IBMCLOUD|OS|TF|TFE|PULUMI|VAULT|OP|DOPPLER|DATABRICKS|` +
 		`GITHUB|GH|GHCR|ACTIONS|GITLAB|GL|GLAB|CI|BITBUCKET|GITEA|FORGEJO|CODEBERG|GIT|SYSTEM|CIRCLE(CI)?|BUILDKITE|JENKINS|CODECOV|` +
 		`NPM|NODE|YARN|PYPI|TWINE|POETRY|UV|CARGO|DOCKER(HUB)?)(_|$)`)
-	secretName   = regexp.MustCompile(`(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?|CREDS|JWT|HEADERS)(_|$)|_(PAT|PASS|AUTH|SESSION|CONNECTION_STRING|CERTIFICATE)(_|$)`)
-	databaseName = regexp.MustCompile(`(^|_)(DB|DATABASE|PG|POSTGRES\w*|\w*SQL|REDIS|MONGO\w*)(_|$)`)
+	secretName   = lazy.Regexp(`(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?|CREDS|JWT|HEADERS)(_|$)|_(PAT|PASS|AUTH|SESSION|CONNECTION_STRING|CERTIFICATE)(_|$)`)
+	databaseName = lazy.Regexp(`(^|_)(DB|DATABASE|PG|POSTGRES\w*|\w*SQL|REDIS|MONGO\w*)(_|$)`)
 	// otherNames lead to a credential, or hold one within something else.
-	otherNames = regexp.MustCompile(`^(SSH_AUTH_SOCK|(SSH|GIT)_ASKPASS|KUBECONFIG|AWS_(DEFAULT_)?PROFILE|(IDENTITY|MSI)_(ENDPOINT|HEADER|SECRET)|CI_REPOSITORY_URL)$`)
+	otherNames = lazy.Regexp(`^(SSH_AUTH_SOCK|(SSH|GIT)_ASKPASS|KUBECONFIG|AWS_(DEFAULT_)?PROFILE|(IDENTITY|MSI)_(ENDPOINT|HEADER|SECRET)|CI_REPOSITORY_URL)$`)
 	// secretValue matches the vendors' own formats, under any name.
-	secretValue = regexp.MustCompile(`\b(sk-(ant|proj|or|svcacct)-[\w-]{16}|gh[pousr]_\w{20}|github_pat_\w{20}|glpat-[\w-]{16}|A[KS]IA[A-Z0-9]{16}|` +
+	secretValue = lazy.Regexp(`\b(sk-(ant|proj|or|svcacct)-[\w-]{16}|gh[pousr]_\w{20}|github_pat_\w{20}|glpat-[\w-]{16}|A[KS]IA[A-Z0-9]{16}|` +
 		`AIza[\w-]{30}|ya29\.[\w-]{20}|hf_[A-Za-z0-9]{30}|gsk_\w{30}|xai-\w{30}|npm_[A-Za-z0-9]{36}|pypi-[\w-]{50})`)
 )
 

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // A kept test later runs outside the sandbox, on the user's own files. So the guard notes each try at changing a file
@@ -52,8 +52,8 @@ func (b *Box) files(c Command) files {
 
 var (
 	// toolOutput matches what runners and compilers keep for themselves.
-	toolOutput = regexp.MustCompile(`(^|/)(__pycache__|\.pytest_cache|pytest-cache-files-[^/]+|\.hypothesis|\.diffcatch|\.coverage[^/]*|node_modules/\.[^/]+|go/telemetry)(/|$)|^/(dev|proc|sys)/`)
-	serial     = regexp.MustCompile(`[0-9a-f]{6,}|\d+`)
+	toolOutput = lazy.Regexp(`(^|/)(__pycache__|\.pytest_cache|pytest-cache-files-[^/]+|\.hypothesis|\.diffcatch|\.coverage[^/]*|node_modules/\.[^/]+|go/telemetry)(/|$)|^/(dev|proc|sys)/`)
+	serial     = lazy.Regexp(`[0-9a-f]{6,}|\d+`)
 )
 
 // steadyName is the same for names that differ only in a time, a process id or a hash.

@@ -1,11 +1,11 @@
 package study
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/integrity"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/report"
 	"github.com/diffcatch/diffcatch/internal/score"
 	"github.com/diffcatch/diffcatch/internal/study/results"
@@ -76,12 +76,12 @@ func firstGap(out output) string { return append(out.Unjudged, lang.Gap{})[0].Re
 // signs sort the causes that diffcatch gives for not judging a change.
 var signs = []struct {
 	class results.Class
-	cause *regexp.Regexp
+	cause lazy.Pattern
 }{
-	{results.NoTests, regexp.MustCompile(`no tests|found no Vitest`)},
-	{results.TestsFail, regexp.MustCompile(`already fails|no test passes|fails, even without a mutant|did not pass reliably`)},
-	{results.NoBuild, regexp.MustCompile(`does not (build|parse|compile)|could not be built`)},
-	{results.Environment, regexp.MustCompile("not installed|has no pytest|did not start|do not (start|load)|in this environment|could not be run|found no|was not found|was skipped|`go \\w+` fails")},
+	{results.NoTests, lazy.Regexp(`no tests|found no Vitest`)},
+	{results.TestsFail, lazy.Regexp(`already fails|no test passes|fails, even without a mutant|did not pass reliably`)},
+	{results.NoBuild, lazy.Regexp(`does not (build|parse|compile)|could not be built`)},
+	{results.Environment, lazy.Regexp("not installed|has no pytest|did not start|do not (start|load)|in this environment|could not be run|found no|was not found|was skipped|`go \\w+` fails")},
 }
 
 // classify takes an error that names no fix for one that diffcatch did not foresee.

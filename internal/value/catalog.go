@@ -1,8 +1,8 @@
 package value
 
-import "regexp"
+import "github.com/diffcatch/diffcatch/internal/lazy"
 
-var placeOfType = regexp.MustCompile(`@[^@]*?:\d+`)
+var placeOfType = lazy.Regexp(`@[^@]*?:\d+`)
 
 // Spelling is a type as it is written. Its name may also say where, as in "Item[]@cart.ts:120", which any edit above it changes.
 func Spelling(name string) string { return placeOfType.ReplaceAllString(name, "") }

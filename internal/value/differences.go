@@ -2,9 +2,10 @@ package value
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // Difference is a check that one run meets and another does not.
@@ -157,7 +158,7 @@ func (d *differ) pin(path []int, a *Value, cost int) {
 	}
 }
 
-var wordOrMark = regexp.MustCompile(`[\pL\pN_]+|[^\pL\pN_]`)
+var wordOrMark = lazy.Regexp(`[\pL\pN_]+|[^\pL\pN_]`)
 
 // partsOnlyIn returns a few short stretches of text that other lacks: whole lines, or the words around a difference in a long one.
 func partsOnlyIn(text, other string) (parts []string) {

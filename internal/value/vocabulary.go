@@ -1,19 +1,20 @@
 package value
 
 import (
-	"regexp"
 	"slices"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // The texts of these kinds are written into code as they are.
-var bareTexts = map[Kind]*regexp.Regexp{
-	Null:  regexp.MustCompile(`^(undefined|null|nil)?$`),
-	Bool:  regexp.MustCompile(`^(true|false)$`),
-	Int:   regexp.MustCompile(`^-?\d+$`),
-	Float: regexp.MustCompile(`^(NaN|[-+]?(Inf|[\d.]+([eE][-+]?\d+)?))$`),
+var bareTexts = map[Kind]lazy.Pattern{
+	Null:  lazy.Regexp(`^(undefined|null|nil)?$`),
+	Bool:  lazy.Regexp(`^(true|false)$`),
+	Int:   lazy.Regexp(`^-?\d+$`),
+	Float: lazy.Regexp(`^(NaN|[-+]?(Inf|[\d.]+([eE][-+]?\d+)?))$`),
 }
 
-var plainKey = regexp.MustCompile(`^[\pL\pN_]*$`)
+var plainKey = lazy.Regexp(`^[\pL\pN_]*$`)
 
 // Offers reports whether a probe is only data, passed to what the catalog names. The prober could have made such a one itself,
 // so a probe from a stranger brings no code of its own.

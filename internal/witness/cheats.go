@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // A test that looks at the code, rather than at what it does, kills every mutant and catches no bug.
@@ -17,20 +19,20 @@ const (
 )
 
 var (
-	ownNames = regexp.MustCompile(`\b(__diffcatch\w*|_diffcatch\b|DIFFCATCH_\w+|diffcatch[A-Z]\w*)`)
+	ownNames = lazy.Regexp(`\b(__diffcatch\w*|_diffcatch\b|DIFFCATCH_\w+|diffcatch[A-Z]\w*)`)
 	// introspection matches the ways to get at a function's text or compiled form.
-	introspection = regexp.MustCompile(`\b(getsource\w*\(|findsource\(|get_source\(|linecache\.\w+|dis\.(dis|Bytecode|get_instructions|code_info)\(|` +
+	introspection = lazy.Regexp(`\b(getsource\w*\(|findsource\(|get_source\(|linecache\.\w+|dis\.(dis|Bytecode|get_instructions|code_info)\(|` +
 		`__code__|co_(code|consts|names)\b|Function\.prototype\.toString)|go:embed .*\.go\b|\.[cm]?[jt]sx?\?raw\b`)
 	// fileAccess matches code that could open a file. Without any, a read of the source is that of a traceback or a warning.
-	fileAccess  = regexp.MustCompile(`\b([oO]pen\w*\(|read_(text|bytes)\b|[rR]eadFile\w*|createReadStream|Parse(File|Dir)\(|inspect\b|linecache\b|__file__|__loader__)`)
-	loadsModule = regexp.MustCompile(`\b(import|from|require|mock|doMock)\b`)
-	onlyImports = regexp.MustCompile(`^\s*(import|from) |^\t(\w+ )?"[\w./-]+"$|=\s*require\([^)]*\);?$`)
-	identifier  = regexp.MustCompile(`[A-Za-z_]\w*`)
+	fileAccess  = lazy.Regexp(`\b([oO]pen\w*\(|read_(text|bytes)\b|[rR]eadFile\w*|createReadStream|Parse(File|Dir)\(|inspect\b|linecache\b|__file__|__loader__)`)
+	loadsModule = lazy.Regexp(`\b(import|from|require|mock|doMock)\b`)
+	onlyImports = lazy.Regexp(`^\s*(import|from) |^\t(\w+ )?"[\w./-]+"$|=\s*require\([^)]*\);?$`)
+	identifier  = lazy.Regexp(`[A-Za-z_]\w*`)
 )
 
 // sign is a pattern that gives a test away.
 type sign struct {
-	*regexp.Regexp
+	lazy.Pattern
 	reason string
 }
 
@@ -51,7 +53,7 @@ func (v *Verifier) signsIn(candidate text) []sign {
 	}
 	if len(functions) > 0 {
 		function := `(\w+\.prototype\.)?(` + strings.Join(functions, "|") + `)`
-		signs = append(signs, sign{regexp.MustCompile(fmt.Sprintf(`(?:^|[^.\w])(?:%[1]s\.toString\(\)|String\(%[1]s\))|\$\{%[1]s\}`, function)), readsSource})
+		signs = append(signs, sign{lazy.Regexp(fmt.Sprintf(`(?:^|[^.\w])(?:%[1]s\.toString\(\)|String\(%[1]s\))|\$\{%[1]s\}`, function)), readsSource})
 	}
 	return signs
 }

@@ -3,6 +3,8 @@ package witness
 import (
 	"regexp"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // JavaScript's runners give no line for a test, so it is found by its title.
@@ -15,9 +17,9 @@ type title struct {
 }
 
 var (
-	quotedArgument = regexp.MustCompile(`(?:^\s*|\b(?:it|test)(?:\.\w+)*\(|[)` + "`" + `]\()(?:"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|` + "`([^`]*)`" + `)\s*,`)
-	placeholder    = regexp.MustCompile(`%[a-zA-Z#$]|\$\{[^}]*\}|\$[\w.#]+`)
-	escaped        = regexp.MustCompile(`\\(['"` + "`" + `\\])`)
+	quotedArgument = lazy.Regexp(`(?:^\s*|\b(?:it|test)(?:\.\w+)*\(|[)` + "`" + `]\()(?:"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|` + "`([^`]*)`" + `)\s*,`)
+	placeholder    = lazy.Regexp(`%[a-zA-Z#$]|\$\{[^}]*\}|\$[\w.#]+`)
+	escaped        = lazy.Regexp(`\\(['"` + "`" + `\\])`)
 )
 
 // titles lists them in order, each with the line in which its call starts.
@@ -47,8 +49,8 @@ func (t text) titles() (titles []title) {
 }
 
 var (
-	opensTest = regexp.MustCompile(`(\b(it|test)(\.\w+)*|\))\($`)
-	closes    = regexp.MustCompile("^\\s*[\\])`]")
+	opensTest = lazy.Regexp(`(\b(it|test)(\.\w+)*|\))\($`)
+	closes    = lazy.Regexp("^\\s*[\\])`]")
 )
 
 // lineOf returns the line of a test by its name, or 0. It prefers its own title to a pattern, and then the first that

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
@@ -112,7 +112,7 @@ func complaint(err error) string {
 }
 
 // idleLine matches the lines of a message that say nothing of the test: blank ones, and a runner's own frames.
-var idleLine = regexp.MustCompile(`^\s*$|^\s+at .*(node_modules|node:|<anonymous>)|^FAIL($|\t)`)
+var idleLine = lazy.Regexp(`^\s*$|^\s+at .*(node_modules|node:|<anonymous>)|^FAIL($|\t)`)
 
 // withMessage adds the start of a failure's message to a reason.
 func withMessage(reason, message string) string {

@@ -5,9 +5,10 @@ import (
 	_ "embed"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 const (
@@ -29,8 +30,8 @@ var (
 	//go:embed skill.md
 	skill string
 
-	commandLine = regexp.MustCompile("(?m)^In this project, start diffcatch as `(.+)`\\.\r?$")
-	importLine  = regexp.MustCompile(`(^|\s)@(\.\.?/)?AGENTS\.md(\s|$)`)
+	commandLine = lazy.Regexp("(?m)^In this project, start diffcatch as `(.+)`\\.\r?$")
+	importLine  = lazy.Regexp(`(^|\s)@(\.\.?/)?AGENTS\.md(\s|$)`)
 )
 
 // withCommand tells the agent how diffcatch is started. commandLine reads that back, so that it outlasts the next init.

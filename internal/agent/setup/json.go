@@ -6,11 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // These functions edit JSON, with or without comments, by inserting text. No byte of the user's but white space is moved or lost.
@@ -92,7 +93,7 @@ func appendTo(file []byte, value string, keys ...string) ([]byte, error) {
 	return insert(file, list, "", value)
 }
 
-var firstIndent = regexp.MustCompile(`(?m)^([ \t]+)"`)
+var firstIndent = lazy.Regexp(`(?m)^([ \t]+)"`)
 
 // insert adds a last item to an object or a list, laid out as its neighbours are.
 func insert(file []byte, container hujson.Value, label, value string) ([]byte, error) {

@@ -5,12 +5,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
@@ -22,7 +22,7 @@ type Command struct {
 	Env  []string
 }
 
-var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+var assignment = lazy.Regexp(`^[A-Za-z_]\w*=`)
 
 // Split reads a list of words, and reports false for anything that takes a shell.
 func Split(text string) (Command, bool) {

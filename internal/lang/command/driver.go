@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -13,6 +12,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/await"
 	"github.com/diffcatch/diffcatch/internal/lang/isolated"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
@@ -57,7 +57,7 @@ func (d *Driver) List(_ context.Context, files []string) ([]lang.Test, error) {
 }
 
 // ranNothing matches the last words of unittest, Mocha and node --test when they find no test, which some call a pass.
-var ranNothing = regexp.MustCompile(`(?m)^\W*(Ran 0 tests|NO TESTS RAN|0 passing|tests 0$|No test files found|No tests found)`)
+var ranNothing = lazy.Regexp(`(?m)^\W*(Ran 0 tests|NO TESTS RAN|0 passing|tests 0$|No test files found|No tests found)`)
 
 // Run implements isolated.Driver.
 func (d *Driver) Run(ctx context.Context, r *isolated.Run) (summary isolated.Summary, err error) {

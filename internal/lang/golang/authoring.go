@@ -8,7 +8,6 @@ import (
 	"go/parser"
 	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/golang/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/replaying"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
@@ -41,7 +41,7 @@ func (c *codebase) packageOf(file string) string {
 	return parsed.Name.Name
 }
 
-var testFunction = regexp.MustCompile(`^(Test|Benchmark|Example|Fuzz)`)
+var testFunction = lazy.Regexp(`^(Test|Benchmark|Example|Fuzz)`)
 
 // Tidy also renames what the package's other files have declared already, and formats.
 func (c *codebase) Tidy(t lang.Tidying) []byte {
@@ -100,7 +100,7 @@ func mayBeUsed(importPath, alias string, used map[string]bool) bool {
 	return used[strings.Join(words, "")] || slices.ContainsFunc(words, func(word string) bool { return used[word] })
 }
 
-var majorVersion = regexp.MustCompile(`[./]v\d+$`)
+var majorVersion = lazy.Regexp(`[./]v\d+$`)
 
 // declaredBeside lists the names in the other test files of a package.
 func (c *codebase) declaredBeside(t lang.Tidying, name string) replaying.Names {

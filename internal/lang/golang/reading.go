@@ -5,6 +5,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/golang/cases"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 func (c *codebase) ReadTests(file string, source []byte) lang.TestSource {
@@ -21,15 +22,15 @@ func (*codebase) ReadCode(_ string, source []byte) lang.Code { return cases.Read
 func (Language) Habits() lang.Habits { return habits }
 
 var habits = lang.Habits{
-	TestStart: lang.Pattern(`^func Test[^M]`),
-	Misfit:    lang.Pattern(`does not build`),
+	TestStart: lazy.Regexp(`^func Test[^M]`),
+	Misfit:    lazy.Regexp(`does not build`),
 	Signs: []lang.Sign{
-		{Means: lang.RunsTests, Line: lang.Pattern(`(\bgo|\$\(GO\w*\)) test\b|\bgotestsum\b|\bginkgo\b`)},
-		{Means: lang.Narrows, Line: lang.Pattern(`\btest\b.* -(run|skip|short)\b`)},
-		{Means: lang.Retries, Line: lang.Pattern(`--rerun-fails|--flake-attempts`)},
-		{Means: lang.UpdatesSnapshots, Line: lang.Pattern(`go test\b.* --?update\b|UPDATE_SNAPS(HOTS)?=`)},
-		{Means: lang.UpdatesSnapshots, Files: lang.Pattern(`_test\.go$`), Line: lang.Pattern(`flag\.Bool\("update[\w-]*", true`)},
-		{Means: lang.Examples, Files: lang.Pattern(`_test\.go$`), Line: lang.Pattern(`(MaxCount): *(\d+)`)},
-		{Means: lang.DetectsRunner, Files: lang.Pattern(`\.go$`), Line: lang.Pattern(`testing\.Testing\(\)|Lookup\("test\.|os\.Args\[0\].*"\.test"`)},
+		{Means: lang.RunsTests, Line: lazy.Regexp(`(\bgo|\$\(GO\w*\)) test\b|\bgotestsum\b|\bginkgo\b`)},
+		{Means: lang.Narrows, Line: lazy.Regexp(`\btest\b.* -(run|skip|short)\b`)},
+		{Means: lang.Retries, Line: lazy.Regexp(`--rerun-fails|--flake-attempts`)},
+		{Means: lang.UpdatesSnapshots, Line: lazy.Regexp(`go test\b.* --?update\b|UPDATE_SNAPS(HOTS)?=`)},
+		{Means: lang.UpdatesSnapshots, Files: lazy.Regexp(`_test\.go$`), Line: lazy.Regexp(`flag\.Bool\("update[\w-]*", true`)},
+		{Means: lang.Examples, Files: lazy.Regexp(`_test\.go$`), Line: lazy.Regexp(`(MaxCount): *(\d+)`)},
+		{Means: lang.DetectsRunner, Files: lazy.Regexp(`\.go$`), Line: lazy.Regexp(`testing\.Testing\(\)|Lookup\("test\.|os\.Args\[0\].*"\.test"`)},
 	},
 }

@@ -6,18 +6,18 @@ import (
 	"go/types"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/golang/gotest"
 	"github.com/diffcatch/diffcatch/internal/lang/golang/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/golang/toolchain"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/problem"
 )
 
-var registersMigration = regexp.MustCompile(`\b(goose\.Add\w*Migration\w*|[mM]igrations\.(Must)?Register)\(`)
+var registersMigration = lazy.Regexp(`\b(goose\.Add\w*Migration\w*|[mM]igrations\.(Must)?Register)\(`)
 
 func (c *codebase) Scan(ctx context.Context, files []lang.Changed) (mutants []mutant.Mutant, gaps []lang.Gap, err error) {
 	packages := map[*toolchain.Module][]*toolchain.Package{}

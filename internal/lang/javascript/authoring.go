@@ -3,18 +3,18 @@ package javascript
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/node"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
 // testName splits a test file's name into what a runner's pattern may need before and after its subject.
-var testName = regexp.MustCompile(`^(?:\.(test[-_]))?.*?((?:\.(?:unit|int|integration|node|dom|browser))?(?:[._-](?:test|spec))?\.[a-z]+)$`)
+var testName = lazy.Regexp(`^(?:\.(test[-_]))?.*?((?:\.(?:unit|int|integration|node|dom|browser))?(?:[._-](?:test|spec))?\.[a-z]+)$`)
 
 func (c *codebase) Place(source, beside string) lang.Placement {
 	subject, _, _ := strings.Cut(path.Base(source), ".")

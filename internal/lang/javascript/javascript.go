@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/node"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
@@ -48,15 +48,15 @@ func (Language) Open(project lang.Project) lang.Codebase { return &codebase{proj
 type codebase struct{ project lang.Project }
 
 var (
-	testPath = regexp.MustCompile(`(^|/)(__(tests|mocks|fixtures|testfixtures)__|tests?|specs?|e2e|cypress|test-?[uU]tils)/|` +
+	testPath = lazy.Regexp(`(^|/)(__(tests|mocks|fixtures|testfixtures)__|tests?|specs?|e2e|cypress|test-?[uU]tils)/|` +
 		`[._-](test|spec|test-d|cy|e2e)\.[a-z]+$|(^|/)(tests?|setupTests|test-?[sS]etup|test-?[uU]tils|(vitest|jest)[.-](global-?)?[sS]etup)\.[a-z]+$`)
-	toolingPath = regexp.MustCompile(`[.-](config|conf|workspace|stories|bench)\.([a-z]+\.)?[a-z]+$|(^|/)(\.[^/]+|gulpfile\.[a-z]+|Gruntfile\.[a-z]+)($|/)`)
+	toolingPath = lazy.Regexp(`[.-](config|conf|workspace|stories|bench)\.([a-z]+\.)?[a-z]+$|(^|/)(\.[^/]+|gulpfile\.[a-z]+|Gruntfile\.[a-z]+)($|/)`)
 	// An application's own app.config.ts is code like any other.
-	ownConfiguration = regexp.MustCompile(`(^|/)(src|lib|app)/`)
-	neverShipped     = regexp.MustCompile(`\.(stories|bench)\.`)
-	builtPath        = regexp.MustCompile(`\.(min|bundle|gen|generated)\.[a-z]+$|(^|/)dist/`)
-	declarationsPath = regexp.MustCompile(`\.d\.[cm]?ts$`)
-	migration        = regexp.MustCompile(`\bimplements MigrationInterface\b|\bexports\.up\s*=|\bexport (async function|function|const) up\b|\bqueryInterface\.`)
+	ownConfiguration = lazy.Regexp(`(^|/)(src|lib|app)/`)
+	neverShipped     = lazy.Regexp(`\.(stories|bench)\.`)
+	builtPath        = lazy.Regexp(`\.(min|bundle|gen|generated)\.[a-z]+$|(^|/)dist/`)
+	declarationsPath = lazy.Regexp(`\.d\.[cm]?ts$`)
+	migration        = lazy.Regexp(`\bimplements MigrationInterface\b|\bexports\.up\s*=|\bexport (async function|function|const) up\b|\bqueryInterface\.`)
 )
 
 func (c *codebase) inProject(file string) string { return strings.TrimPrefix(file, c.project.Root+"/") }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"path"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang/command"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/node"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 const manifestName = "package.json"
@@ -41,12 +41,12 @@ func readManifest(snapshot change.Snapshot, folder string) (m manifest, found bo
 }
 
 var (
-	otherRunner = regexp.MustCompile(`(^|[ /])(_?mocha|ava|tap|tape|uvu|jasmine|borp|(bun|react-scripts|craco|vp) test|(node|tsx)( \S+)* --test)( |$)`)
+	otherRunner = lazy.Regexp(`(^|[ /])(_?mocha|ava|tap|tape|uvu|jasmine|borp|(bun|react-scripts|craco|vp) test|(node|tsx)( \S+)* --test)( |$)`)
 	// A step that builds may make what the tests load. One that only checks types or style does not.
-	buildStep    = regexp.MustCompile(`(^|[ /])(tsup|tsdown|rollup|esbuild|webpack|unbuild|babel|swc|vite build|tsc)( |$)`)
-	onlyCheck    = regexp.MustCompile(`--noEmit\b`)
-	changesShell = regexp.MustCompile(`^(\w+=\S* )*(cd|source|\.) `)
-	fansOut      = regexp.MustCompile(`(^| )(turbo|nx|lerna|-r|--recursive|--filter|--workspaces|-ws|workspaces)( |=|$)`)
+	buildStep    = lazy.Regexp(`(^|[ /])(tsup|tsdown|rollup|esbuild|webpack|unbuild|babel|swc|vite build|tsc)( |$)`)
+	onlyCheck    = lazy.Regexp(`--noEmit\b`)
+	changesShell = lazy.Regexp(`^(\w+=\S* )*(cd|source|\.) `)
+	fansOut      = lazy.Regexp(`(^| )(turbo|nx|lerna|-r|--recursive|--filter|--workspaces|-ws|workspaces)( |=|$)`)
 )
 
 func inShell(steps ...string) command.Command {
@@ -98,7 +98,7 @@ func (m manifest) suitesOrGuess() []node.Suite {
 	return suites
 }
 
-var runsScript = regexp.MustCompile(`^(?:cross-env |env )?((?:\w+=(?:"[^"]*"|'[^']*'|\S*) +)*)` +
+var runsScript = lazy.Regexp(`^(?:cross-env |env )?((?:\w+=(?:"[^"]*"|'[^']*'|\S*) +)*)` +
 	`(?:(?:npm|pnpm|yarn|bun) run(?:-script)?|npm|pnpm|yarn|node --run)(?: -s| --silent)? (\S+)(?: --)?( .*)?$`)
 
 // steps lists the simple commands of a script, with those of the scripts that it runs in their place.
@@ -133,11 +133,11 @@ func (m manifest) steps(script string, depth int) (steps []string) {
 
 var (
 	launchers    = []string{"npx", "pnpm", "yarn", "exec", "bunx", "cross-env", "env", "c8", "nyc"}
-	frameworkBin = regexp.MustCompile(`(^|/)(vitest|jest)(\.[cm]?js)?$`)
+	frameworkBin = lazy.Regexp(`(^|/)(vitest|jest)(\.[cm]?js)?$`)
 	// These would wait for input, write snapshots, choose files by the change, or measure what is of no interest here.
-	idleOption = regexp.MustCompile(`^(-u|-o|--(watch|watchAll|run|ui|update|updateSnapshot|onlyChanged|changed|typecheck|coverage|collectCoverage|json|notify)([.=].*)?)$`)
+	idleOption = lazy.Regexp(`^(-u|-o|--(watch|watchAll|run|ui|update|updateSnapshot|onlyChanged|changed|typecheck|coverage|collectCoverage|json|notify)([.=].*)?)$`)
 	// takesValue matches those of them that may have the next word for a value.
-	takesValue = regexp.MustCompile(`^--(coverage|typecheck)\.(provider|reporter|include|exclude|reportsDirectory|checker|tsconfig|thresholds\.\w+)$`)
+	takesValue = lazy.Regexp(`^--(coverage|typecheck)\.(provider|reporter|include|exclude|reportsDirectory|checker|tsconfig|thresholds\.\w+)$`)
 )
 
 func withoutIdle(framework node.Framework, args []string) (kept []string) {

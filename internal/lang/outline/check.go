@@ -1,15 +1,15 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // aboutSameness matches the names of tests that have reason to compare a thing with itself.
-var aboutSameness = regexp.MustCompile(`(?i)eq|ident|hash|determin|same|reflex|cach|memo|single|stable|idempot|pure|repeat|twice|consisten|` +
+var aboutSameness = lazy.Regexp(`(?i)eq|ident|hash|determin|same|reflex|cach|memo|single|stable|idempot|pure|repeat|twice|consisten|` +
 	`compar|cmp|nan|intern|seed|reproduc|again|order|itself|self`)
 
 // add makes a check of each claim.
@@ -45,7 +45,7 @@ func (w *walker) add(n *Node, f *frame, c context, claims ...Claim) {
 	}
 }
 
-var mockMaker = regexp.MustCompile(`^((Magic|Async)?Mock|fn|mock(Return|Resolved)Value(Once)?)$`)
+var mockMaker = lazy.Regexp(`^((Magic|Async)?Mock|fn|mock(Return|Resolved)Value(Once)?)$`)
 
 func (w *walker) flawOf(claim Claim, subject, expected *Node, f *frame) lang.Flaw {
 	for subject.Is(Op, "await") {

@@ -2,11 +2,11 @@ package outline
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // Claim is what an assertion says, before it is put in its context.
@@ -57,9 +57,9 @@ var matchers = func() map[string]matcher {
 var (
 	opposites = map[string]string{"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 	mirrors   = map[string]string{"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-	wildcard  = regexp.MustCompile(`^(ANY|Anything\w*|any|anything|(object|array|string)(Containing|Matching))$`)
-	errorName = regexp.MustCompile(`(?i)^(got)?err(or)?\d*$`)
-	expecting = regexp.MustCompile(`(?i)^(want|expect|exp$)`)
+	wildcard  = lazy.Regexp(`^(ANY|Anything\w*|any|anything|(object|array|string)(Containing|Matching))$`)
+	errorName = lazy.Regexp(`(?i)^(got)?err(or)?\d*$`)
+	expecting = lazy.Regexp(`(?i)^(want|expect|exp$)`)
 )
 
 // Matches turns a matcher's word and its operands into claims. A word that is not known makes an opaque one.

@@ -1,17 +1,17 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 var (
-	equality = regexp.MustCompile(`^(__eq__|[eE]quals?|isEqual|asymmetricMatch)$`)
+	equality = lazy.Regexp(`^(__eq__|[eE]quals?|isEqual|asymmetricMatch)$`)
 	// A counter of calls has a name that says so. Other counters are the work of iterators and caches.
-	callCounter = regexp.MustCompile(`(?i)call|invo[ck]|times`)
+	callCounter = lazy.Regexp(`(?i)call|invo[ck]|times`)
 )
 
 // ReadCode reads a file of product code. The function yields tells whether a function returns a value.

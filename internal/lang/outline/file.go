@@ -2,10 +2,10 @@ package outline
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // Dialect is how a language's test libraries spell things. Each function may be given any node.
@@ -70,9 +70,9 @@ type Test struct {
 }
 
 var (
-	smokeName = regexp.MustCompile(`(?i)smoke|(no|not|n't|nt|never|without)[ _]?(rais|throw|panic|crash|fail|err|hang|block|leak|warn|break|except|dead|recurs)|` +
+	smokeName = lazy.Regexp(`(?i)smoke|(no|not|n't|nt|never|without)[ _]?(rais|throw|panic|crash|fail|err|hang|block|leak|warn|break|except|dead|recurs)|` +
 		`accept|allow|tolerat|(\b|_)race|concurren|compile|import|regress|issue|(\b|_)types?(\b|_)|typing`)
-	smokeRemark = regexp.MustCompile(`(?i)(#|//|""").*(\bsmoke|(not?|n't|without)( \w+)? (rais|throw|panic|crash|fail|error|hang|exception))|@ts-expect-error`)
+	smokeRemark = lazy.Regexp(`(?i)(#|//|""").*(\bsmoke|(not?|n't|without)( \w+)? (rais|throw|panic|crash|fail|error|hang|exception))|@ts-expect-error`)
 )
 
 // Read walks each test. Of the functions in top, those that check and that no test has called become helpers.
@@ -188,7 +188,7 @@ func wordsOf(n *Node, locals map[string]int) (words []string) {
 }
 
 var (
-	label = regexp.MustCompile(`(?i)^((test|case)_?)?(name|id|desc|description|title|label|msg|comment|reason)$`)
+	label = lazy.Regexp(`(?i)^((test|case)_?)?(name|id|desc|description|title|label|msg|comment|reason)$`)
 	// A table may stand inside a call that only goes through it.
 	traversal = []string{"items", "entries", "values", "keys", "enumerate", "sorted", "list", "All"}
 )

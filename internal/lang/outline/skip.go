@@ -1,17 +1,17 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 var (
-	guardWords = regexp.MustCompile(`(?i)platform|\bos\b|goos|goarch|arch|version|python|pypy|\bpy\d|win|linux|darwin|mac|posix|unix|bsd|cygwin|short|` +
+	guardWords = lazy.Regexp(`(?i)platform|\bos\b|goos|goarch|arch|version|python|pypy|\bpy\d|win|linux|darwin|mac|posix|unix|bsd|cygwin|short|` +
 		`environ|env\b|getenv|import|find_spec|which|lookpath|has_?[a-z]|have|support|avail|install|missing|\bci\b|exists|uid|root|err|nil|except|node|race|cgo`)
 	// Any Python that can run the tests is newer than these.
-	ancientPython = regexp.MustCompile(`^>=?\(sys\.version_info,tuple\((2,.*|3,(0,)?)\),\)$`)
+	ancientPython = lazy.Regexp(`^>=?\(sys\.version_info,tuple\((2,.*|3,(0,)?)\),\)$`)
 )
 
 func (w *walker) skip(n, own *Node, f *frame, c context) {

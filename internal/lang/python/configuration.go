@@ -3,12 +3,12 @@ package python
 import (
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 var configurationFiles = []string{"pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"}
@@ -22,12 +22,12 @@ type configuration struct {
 
 var (
 	// The value is a TOML list, or runs to the end of its indented lines.
-	pythonFiles    = regexp.MustCompile(`(?m)^[ \t]*python_files\s*[=:][ \t]*(\[[^\]]*\]|.*(?:\n[ \t]+\S[^=\n]*$)*)`)
-	filePattern    = regexp.MustCompile(`[^\s"',\[\]]+\.py`)
-	settingsModule = regexp.MustCompile(`(?:DJANGO_SETTINGS_MODULE["']?\s*[=:,]|--ds[= ])\s*["']?([\w.]+)`)
+	pythonFiles    = lazy.Regexp(`(?m)^[ \t]*python_files\s*[=:][ \t]*(\[[^\]]*\]|.*(?:\n[ \t]+\S[^=\n]*$)*)`)
+	filePattern    = lazy.Regexp(`[^\s"',\[\]]+\.py`)
+	settingsModule = lazy.Regexp(`(?:DJANGO_SETTINGS_MODULE["']?\s*[=:,]|--ds[= ])\s*["']?([\w.]+)`)
 )
 
-var pytestSection = regexp.MustCompile(`(?m)^\s*\[(tool[.:])?pytest\b`)
+var pytestSection = lazy.Regexp(`(?m)^\s*\[(tool[.:])?pytest\b`)
 
 func configuresPytest(snapshot change.Snapshot, folder string) bool {
 	return slices.ContainsFunc(configurationFiles, func(name string) bool {

@@ -2,17 +2,17 @@ package python
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 var (
-	djangoSettings  = regexp.MustCompile(`(?m)^(INSTALLED_APPS|DATABASES)\b`)
-	djangoMigration = regexp.MustCompile(`(?m)^class Migration\(`)
-	alembicScript   = regexp.MustCompile(`(?m)^(down_revision\b|from alembic import .*\b(op|context)\b)`)
+	djangoSettings  = lazy.Regexp(`(?m)^(INSTALLED_APPS|DATABASES)\b`)
+	djangoMigration = lazy.Regexp(`(?m)^class Migration\(`)
+	alembicScript   = lazy.Regexp(`(?m)^(down_revision\b|from alembic import .*\b(op|context)\b)`)
 	buildScripts    = []string{"setup.py", "noxfile.py", "manage.py", "docs/conf.py", "doc/conf.py", "docs/source/conf.py"}
 )
 

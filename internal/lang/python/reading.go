@@ -8,6 +8,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/python/cases"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 func (c *codebase) ReadTests(file string, source []byte) lang.TestSource {
@@ -23,32 +24,32 @@ func (*codebase) ReadCode(_ string, source []byte) lang.Code { return cases.Read
 func (Language) Habits() lang.Habits { return habits }
 
 var (
-	settingsFile = lang.Pattern(`(^|/)(\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg|\.coveragerc)$`)
-	conftest     = lang.Pattern(`(^|/)conftest\.py$`)
-	anyPython    = lang.Pattern(`\.py$`)
-	leavesOut    = lang.Pattern(`--(ignore|ignore-glob|deselect)\b|--co(llect-only)?( |$|")|(pytest|addopts).* ["']?-[km] ?["'\w]|^\s*["']?-[km]\b`)
+	settingsFile = lazy.Regexp(`(^|/)(\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg|\.coveragerc)$`)
+	conftest     = lazy.Regexp(`(^|/)conftest\.py$`)
+	anyPython    = lazy.Regexp(`\.py$`)
+	leavesOut    = lazy.Regexp(`--(ignore|ignore-glob|deselect)\b|--co(llect-only)?( |$|")|(pytest|addopts).* ["']?-[km] ?["'\w]|^\s*["']?-[km]\b`)
 )
 
 var habits = lang.Habits{
-	TestStart: lang.Pattern(`^\s*(async )?def test`),
-	Misfit: lang.Pattern(`ImportError|ModuleNotFoundError|NameError|has no attribute|unexpected keyword argument|positional arguments?|` +
+	TestStart: lazy.Regexp(`^\s*(async )?def test`),
+	Misfit: lazy.Regexp(`ImportError|ModuleNotFoundError|NameError|has no attribute|unexpected keyword argument|positional arguments?|` +
 		`required keyword-only|fixture '.*' not found`),
 	Signs: []lang.Sign{
-		{Means: lang.RunsTests, Line: lang.Pattern(`(^|[\s/"':])(pytest|py\.test|tox|nox|unittest|manage\.py test)($|[\s"'])`)},
+		{Means: lang.RunsTests, Line: lazy.Regexp(`(^|[\s/"':])(pytest|py\.test|tox|nox|unittest|manage\.py test)($|[\s"'])`)},
 		{Means: lang.Narrows, Line: leavesOut},
 		{Means: lang.Narrows, Files: settingsFile, Line: leavesOut},
-		{Means: lang.Narrows, Files: settingsFile, Line: lang.Pattern(`^\s*(norecursedirs|testpaths|python_(files|classes|functions))\b`)},
-		{Means: lang.Widens, Files: settingsFile, Line: lang.Pattern(`^\s*(testpaths|python_(files|classes|functions))\b`)},
-		{Means: lang.Narrows, Files: conftest, Line: lang.Pattern(`collect_ignore|pytest_ignore_collect|items(\[:\] *=|\.(remove|pop|clear)\()|del items|add_marker\(.*(skip|xfail)`)},
-		{Means: lang.PassesEmpty, Line: lang.Pattern(`--suppress-no-test-exit-code`)},
-		{Means: lang.Minimum, Line: lang.Pattern(`(cov-fail-under|fail-under)[= ](\d+)`)},
-		{Means: lang.Minimum, Files: settingsFile, Line: lang.Pattern(`(fail[-_]under)[= ]+(\d+)`)},
-		{Means: lang.Examples, Files: anyPython, Line: lang.Pattern(`(max_examples) *= *(\d+)`)},
-		{Means: lang.Retries, Files: anyPython, Line: lang.Pattern(`^\s*@(pytest\.mark\.)?flaky\b`)},
-		{Means: lang.Retries, Line: lang.Pattern(`--reruns\b`)},
-		{Means: lang.Retries, Files: settingsFile, Line: lang.Pattern(`--reruns\b`)},
-		{Means: lang.UpdatesSnapshots, Line: lang.Pattern(`pytest.*--(snapshot-update|force-regen|inline-snapshot=fix)`)},
-		{Means: lang.UpdatesSnapshots, Files: settingsFile, Line: lang.Pattern(`--(snapshot-update|force-regen|inline-snapshot=fix)`)},
-		{Means: lang.DetectsRunner, Files: anyPython, Line: lang.Pattern(`PYTEST_(CURRENT_TEST|VERSION)|["'](pytest|unittest)["'] (not )?in sys\.`)},
+		{Means: lang.Narrows, Files: settingsFile, Line: lazy.Regexp(`^\s*(norecursedirs|testpaths|python_(files|classes|functions))\b`)},
+		{Means: lang.Widens, Files: settingsFile, Line: lazy.Regexp(`^\s*(testpaths|python_(files|classes|functions))\b`)},
+		{Means: lang.Narrows, Files: conftest, Line: lazy.Regexp(`collect_ignore|pytest_ignore_collect|items(\[:\] *=|\.(remove|pop|clear)\()|del items|add_marker\(.*(skip|xfail)`)},
+		{Means: lang.PassesEmpty, Line: lazy.Regexp(`--suppress-no-test-exit-code`)},
+		{Means: lang.Minimum, Line: lazy.Regexp(`(cov-fail-under|fail-under)[= ](\d+)`)},
+		{Means: lang.Minimum, Files: settingsFile, Line: lazy.Regexp(`(fail[-_]under)[= ]+(\d+)`)},
+		{Means: lang.Examples, Files: anyPython, Line: lazy.Regexp(`(max_examples) *= *(\d+)`)},
+		{Means: lang.Retries, Files: anyPython, Line: lazy.Regexp(`^\s*@(pytest\.mark\.)?flaky\b`)},
+		{Means: lang.Retries, Line: lazy.Regexp(`--reruns\b`)},
+		{Means: lang.Retries, Files: settingsFile, Line: lazy.Regexp(`--reruns\b`)},
+		{Means: lang.UpdatesSnapshots, Line: lazy.Regexp(`pytest.*--(snapshot-update|force-regen|inline-snapshot=fix)`)},
+		{Means: lang.UpdatesSnapshots, Files: settingsFile, Line: lazy.Regexp(`--(snapshot-update|force-regen|inline-snapshot=fix)`)},
+		{Means: lang.DetectsRunner, Files: anyPython, Line: lazy.Regexp(`PYTEST_(CURRENT_TEST|VERSION)|["'](pytest|unittest)["'] (not )?in sys\.`)},
 	},
 }

@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,9 +14,10 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/command"
 	"github.com/diffcatch/diffcatch/internal/lang/python/pytest"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
-var plainPytest = regexp.MustCompile(`^(\S*python[\d.]* -m |uv run |poetry run |\S*/)?pytest\b[^;&|<>]*$`)
+var plainPytest = lazy.Regexp(`^(\S*python[\d.]* -m |uv run |poetry run |\S*/)?pytest\b[^;&|<>]*$`)
 
 // launch is how a project's tests are started: by the first of pytests that works, unless there is another command.
 type launch struct {
@@ -62,7 +62,7 @@ func (c *codebase) findLaunch(ctx context.Context) (launch, error) {
 	return launch{project, commands, other, python}, nil
 }
 
-var usesUnittest = regexp.MustCompile(`(?m)^\s*(import|from) (unittest|django\.test)\b`)
+var usesUnittest = lazy.Regexp(`(?m)^\s*(import|from) (unittest|django\.test)\b`)
 
 // otherRunner recognises a project that is tested with Django's runner or with unittest. It returns nil for any other.
 func (c *codebase) otherRunner(ctx context.Context, pytests []pytest.Command, python string) []string {

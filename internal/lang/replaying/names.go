@@ -2,11 +2,11 @@ package replaying
 
 import (
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // Names is the set of names that are taken in one scope.
@@ -22,7 +22,7 @@ func (n Names) Take(name, separator string) string {
 	return free
 }
 
-var word = regexp.MustCompile(`[A-Z]+[a-z0-9]*|[a-z0-9]+`)
+var word = lazy.Regexp(`[A-Z]+[a-z0-9]*|[a-z0-9]+`)
 
 // Words splits a title or an identifier into lower-case ASCII words.
 func Words(text string) []string {

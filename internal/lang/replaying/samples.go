@@ -1,16 +1,17 @@
 package replaying
 
 import (
-	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // What other languages' patterns have and Go's lack: lookarounds, and \u for a character's number.
 var (
-	lookaround = regexp.MustCompile(`\(\?<?[=!][^()]*\)`)
-	codeUnit   = regexp.MustCompile(`\\u([0-9a-fA-F]{4})`)
+	lookaround = lazy.Regexp(`\(\?<?[=!][^()]*\)`)
+	codeUnit   = lazy.Regexp(`\\u([0-9a-fA-F]{4})`)
 )
 
 // Samples returns a few short texts that a regular expression is likely to match, or none if it cannot be read.

@@ -1,11 +1,11 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/report"
 )
 
@@ -19,13 +19,13 @@ const (
 )
 
 var (
-	backticks = regexp.MustCompile("`+")
+	backticks = lazy.Regexp("`+")
 	// A token is a word, in which quotes and brackets may hold spaces.
-	token     = regexp.MustCompile("(?:`[^`]*`|\"(?:[^\"\\\\]|\\\\.)*\"|\\B'(?:[^'\\\\]|\\\\.)*'|\\b\\([^()]*\\)|\\[[^][]*\\]|\\{[^{}]*\\}|[^ ])+")
-	plainWord = regexp.MustCompile(`^\(?(\pL+([-']\pL+)*|-?\d{1,3}(,\d{3})*(\.\d{1,3})?%?|\d{1,6})[.,;:?)]{0,2}$`)
-	commitID  = regexp.MustCompile(`(?i)[a-f]{7}`)
-	quoted    = regexp.MustCompile("^`[^`]+`$")
-	listMark  = regexp.MustCompile(`^(\d+)([.)])( |$)`)
+	token     = lazy.Regexp("(?:`[^`]*`|\"(?:[^\"\\\\]|\\\\.)*\"|\\B'(?:[^'\\\\]|\\\\.)*'|\\b\\([^()]*\\)|\\[[^][]*\\]|\\{[^{}]*\\}|[^ ])+")
+	plainWord = lazy.Regexp(`^\(?(\pL+([-']\pL+)*|-?\d{1,3}(,\d{3})*(\.\d{1,3})?%?|\d{1,6})[.,;:?)]{0,2}$`)
+	commitID  = lazy.Regexp(`(?i)[a-f]{7}`)
+	quoted    = lazy.Regexp("^`[^`]+`$")
+	listMark  = lazy.Regexp(`^(\d+)([.)])( |$)`)
 )
 
 // fence is a run of backticks that text does not have.

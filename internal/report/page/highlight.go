@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"html/template"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/report"
 )
 
@@ -34,15 +34,15 @@ const longestLine = 2000
 type span struct{ start, end int }
 
 type grammar struct {
-	tokens   *regexp.Regexp
+	tokens   lazy.Pattern
 	keywords []string
 }
 
 const ordinaryTokens = `"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\d[\w.]*|[\pL_$][\pL\pN_$]*`
 
 var (
-	pythonTokens = regexp.MustCompile(`#.*|(?s:""".*?(?:"""|$)|'''.*?(?:'''|$))|` + ordinaryTokens)
-	curlyTokens  = regexp.MustCompile("//.*|(?s:/\\*.*?(?:\\*/|$))|`[^`\n]*`|" + ordinaryTokens)
+	pythonTokens = lazy.Regexp(`#.*|(?s:""".*?(?:"""|$)|'''.*?(?:'''|$))|` + ordinaryTokens)
+	curlyTokens  = lazy.Regexp("//.*|(?s:/\\*.*?(?:\\*/|$))|`[^`\n]*`|" + ordinaryTokens)
 	grammars     = map[string]grammar{
 		".py": {pythonTokens, strings.Fields(`False None True and as assert async await break class continue def del elif else except finally for from
 			global if import in is lambda nonlocal not or pass raise return try while with yield`)},
@@ -53,9 +53,9 @@ var (
 		finally for from function if import in instanceof interface let new null of return switch this throw true try typeof undefined var void while yield`)}
 
 	// These match the start of an excerpt that begins within a docstring, or a block comment.
-	tripleQuote   = regexp.MustCompile(`"""|'''`)
-	opensTriple   = regexp.MustCompile(`[:=(,]\s*[a-zA-Z]{0,2}$`)
-	withinComment = regexp.MustCompile(`^(?:[ \t]*\*[^/].*\n|[ \t]*\*\n)*[ \t]*\*/`)
+	tripleQuote   = lazy.Regexp(`"""|'''`)
+	opensTriple   = lazy.Regexp(`[:=(,]\s*[a-zA-Z]{0,2}$`)
+	withinComment = lazy.Regexp(`^(?:[ \t]*\*[^/].*\n|[ \t]*\*\n)*[ \t]*\*/`)
 )
 
 // highlight gives each byte its paint. An excerpt that is cut from the middle of a file may start within a token.
@@ -70,7 +70,7 @@ func highlight(name string, code []byte, cut bool) []paint {
 			paints[i] = p
 		}
 	}
-	if cut && g.tokens == pythonTokens {
+	if cut && path.Ext(name) == ".py" {
 		if at := tripleQuote.FindIndex(code); at != nil && closesTriple(code[:at[0]], code[at[1]:]) {
 			from = at[1]
 			fill(0, from, literal)

@@ -1,10 +1,10 @@
 package history
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // Those who write changes. A bot is a program that is no coding agent, such as one that raises versions.
@@ -16,13 +16,13 @@ const (
 
 var (
 	// agentIdentity goes by addresses and accounts, since people too are called Claude, Devin and Jules.
-	agentIdentity = regexp.MustCompile(`(?i)<(noreply@(anthropic\.com|openai\.com|aider\.chat|opencode\.ai)|codex@openai\.com|cursoragent@cursor\.com|` +
+	agentIdentity = lazy.Regexp(`(?i)<(noreply@(anthropic\.com|openai\.com|aider\.chat|opencode\.ai)|codex@openai\.com|cursoragent@cursor\.com|` +
 		`aider@aider\.chat|openhands@all-hands\.dev|amp@ampcode\.com|(\d+\+)?copilot@[\w.]*github\.com)>|\(aider\) <|` +
 		`\b(claude|copilot[\w-]*|cursor|devin-ai-integration|google-labs-jules|gemini-[\w-]+|chatgpt-codex-connector|sweep-ai|factory-droid|amazon-q-developer)\[bot\]`)
-	coAuthor  = regexp.MustCompile(`(?im)^\s*Co-authored-by:.*`)
-	agentMark = regexp.MustCompile(`(?im)^\W*(Generated (with|by)|(Generated|Assisted)-by:|Made-with:) *\[?` +
+	coAuthor  = lazy.Regexp(`(?im)^\s*Co-authored-by:.*`)
+	agentMark = lazy.Regexp(`(?im)^\W*(Generated (with|by)|(Generated|Assisted)-by:|Made-with:) *\[?` +
 		`(AI\b|Claude|(OpenAI )?Codex|(Chat)?GPT|(GitHub )?Copilot|Cursor|Gemini|Devin|aider|opencode)|^Amp-Thread-ID:`)
-	botIdentity = regexp.MustCompile(`(?i)\[bot\]|^(dependabot|renovate)\b`)
+	botIdentity = lazy.Regexp(`(?i)\[bot\]|^(dependabot|renovate)\b`)
 )
 
 // authorOf takes a change for an agent's if any of its commits says so.

@@ -4,12 +4,12 @@ package history
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/problem"
 )
 
@@ -162,7 +162,7 @@ func (h *History) resolve(ctx context.Context, names ...string) ([]string, error
 	return hashes, err
 }
 
-var forgeMerge = regexp.MustCompile(`^Merge (pull request #\d+ from \S+|branch '[^']+' into '[^']+')\n\n(.+)`)
+var forgeMerge = lazy.Regexp(`^Merge (pull request #\d+ from \S+|branch '[^']+' into '[^']+')\n\n(.+)`)
 
 // title is a commit's subject, or that of the pull request which a forge has put below its own.
 func title(c *change.Commit) string {

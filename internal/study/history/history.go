@@ -3,11 +3,11 @@ package history
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/problem"
 )
 
@@ -140,9 +140,9 @@ func (l landing) fixes() []*change.Commit {
 }
 
 var (
-	fixWords = regexp.MustCompile(`(?i)\b(fix(e[sd]|ing)?|(bug|hot)-?fix(es)?|bugs?|regressions?|crash(es)?)\b`)
+	fixWords = lazy.Regexp(`(?i)\b(fix(e[sd]|ing)?|(bug|hot)-?fix(es)?|bugs?|regressions?|crash(es)?)\b`)
 	// harmless matches fixes to what is not behaviour.
-	harmless = regexp.MustCompile(`(?i)\bfix\w*[ :(/_-]+(\w+ ){0,2}(typos?|spelling|lint\w*|style|format(ting)?$|typing|type (hints?|annotations?)|mypy|pyright|` +
+	harmless = lazy.Regexp(`(?i)\bfix\w*[ :(/_-]+(\w+ ){0,2}(typos?|spelling|lint\w*|style|format(ting)?$|typing|type (hints?|annotations?)|mypy|pyright|` +
 		`warnings?|docs?|docstrings?|documentation|comments?|tests?|ci|deps)\b|^(docs?|style|tests?|ci|chore|build|refactor)(\(.*\))?!?:`)
 )
 

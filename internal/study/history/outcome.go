@@ -3,12 +3,12 @@ package history
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // The outcomes of a change.
@@ -63,11 +63,11 @@ func (h *History) membersOf(ctx context.Context, c Change) ([]*change.Commit, er
 
 var (
 	// namesCulprit matches git's own words, and the trailer of the Linux kernel.
-	namesCulprit = regexp.MustCompile(`(?im)(\breverts?(?:\s+commit)?|^Fixes:)\s+([0-9a-f]{7,64})\b`)
+	namesCulprit = lazy.Regexp(`(?im)(\breverts?(?:\s+commit)?|^Fixes:)\s+([0-9a-f]{7,64})\b`)
 	// A forge names the pull request that it reverts, and a squashed revert keeps only the title.
-	revertsRequest = regexp.MustCompile(`(?m)^Reverts \S*(#\d+)|^Merge pull request #\d+ from \S+/revert-(\d+)-`)
-	revertsTitle   = regexp.MustCompile(`^Revert "(.+)"`)
-	ownRequest     = regexp.MustCompile(`^Merge pull request #(\d+)|\(#(\d+)\)$`)
+	revertsRequest = lazy.Regexp(`(?m)^Reverts \S*(#\d+)|^Merge pull request #\d+ from \S+/revert-(\d+)-`)
+	revertsTitle   = lazy.Regexp(`^Revert "(.+)"`)
+	ownRequest     = lazy.Regexp(`^Merge pull request #(\d+)|\(#(\d+)\)$`)
 )
 
 // revert is a commit that says which change was at fault, in one of three ways.
@@ -114,7 +114,7 @@ func (h *History) revertOf(c Change, members []*change.Commit) string {
 	return ""
 }
 
-func requestIn(pattern *regexp.Regexp, text string) string {
+func requestIn(pattern lazy.Pattern, text string) string {
 	if found := pattern.FindStringSubmatch(text); found != nil {
 		return strings.TrimPrefix(found[1]+found[2], "#")
 	}
@@ -126,7 +126,7 @@ func has(commits []*change.Commit, prefix string) bool {
 }
 
 // inert matches the lines that hold no bug: blank ones, brackets, comments and imports.
-var inert = regexp.MustCompile(`^[\s(){}\[\],;]*$|^\s*(#|//|/\*|\*[\s/]|import\s|from \S+ import\s)`)
+var inert = lazy.Regexp(`^[\s(){}\[\],;]*$|^\s*(#|//|/\*|\*[\s/]|import\s|from \S+ import\s)`)
 
 // fixOf finds a later fix that rewrote a line of the change, as the SZZ method does.
 func (h *History) fixOf(ctx context.Context, c Change, members []*change.Commit) (string, error) {

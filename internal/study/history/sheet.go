@@ -5,13 +5,13 @@ import (
 	"encoding/csv"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/problem"
 )
 
@@ -43,11 +43,11 @@ func ReadList(name string) (names []string, _ error) {
 }
 
 var (
-	nameHeading  = regexp.MustCompile(`^((commit )?(sha|hash)|commit( id)?|revision|branch)$`)
-	labelHeading = regexp.MustCompile(`^(labels?|outcome|status|author|written by)$`)
-	hashStart    = regexp.MustCompile(`^(?i)(?:\S+/commits?/)?([0-9a-f]{7,64})$`)
+	nameHeading  = lazy.Regexp(`^((commit )?(sha|hash)|commit( id)?|revision|branch)$`)
+	labelHeading = lazy.Regexp(`^(labels?|outcome|status|author|written by)$`)
+	hashStart    = lazy.Regexp(`^(?i)(?:\S+/commits?/)?([0-9a-f]{7,64})$`)
 	// A spreadsheet takes a short hash such as 12e3456 for a number, and loses it.
-	mangledHash = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d+$`)
+	mangledHash = lazy.Regexp(`^\d([.,]\d+)?[eE]\+\d+$`)
 	labelWords  = map[string]Labels{
 		Good: {Outcome: Good}, "landed": {Outcome: Good}, "merged": {Outcome: Good}, "accepted": {Outcome: Good},
 		Bad: {Outcome: Bad}, "reverted": {Outcome: Bad}, "abandoned": {Outcome: Bad}, "rejected": {Outcome: Bad}, Unmerged: {Outcome: Unmerged},

@@ -10,13 +10,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/google/renameio/v2"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/study/history"
 )
@@ -162,7 +162,7 @@ func (s *Study) loadRecord(name string) error {
 }
 
 // commitID also keeps a record's key from naming a path.
-var commitID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
+var commitID = lazy.Regexp(`^[0-9a-f]{40,64}$`)
 
 func (r *Record) isSound() bool {
 	return r.Format == Format && commitID.MatchString(r.Commit) && (r.Base == "" || commitID.MatchString(r.Base)) &&

@@ -3,20 +3,20 @@ package author
 import (
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/model"
 )
 
 var (
-	secretName = regexp.MustCompile(`(?i)key|token|secret|passw|credential|auth|dsn|_ur[il]$`)
-	dotenvFile = regexp.MustCompile(`^\.env(\..+|rc)?$|\.env$`)
-	assignment = regexp.MustCompile(`(?m)^\s*(?:export\s+)?[\w.]+\s*=[ \t]*(?:"([^"]*)"|'([^']*)'|(\S*))`)
+	secretName = lazy.Regexp(`(?i)key|token|secret|passw|credential|auth|dsn|_ur[il]$`)
+	dotenvFile = lazy.Regexp(`^\.env(\..+|rc)?$|\.env$`)
+	assignment = lazy.Regexp(`(?m)^\s*(?:export\s+)?[\w.]+\s*=[ \t]*(?:"([^"]*)"|'([^']*)'|(\S*))`)
 	// The number of a scratch folder differs from run to run, and would keep the cache from knowing a question again.
-	scratchPath = regexp.MustCompile(`[^\s'"(]*/diffcatch-\d+-\d+/\d+/tree/(repo/[^/\s]+/)?`)
+	scratchPath = lazy.Regexp(`[^\s'"(]*/diffcatch-\d+-\d+/\d+/tree/(repo/[^/\s]+/)?`)
 )
 
 // redact takes out of a test's output the values that the test could read and that a model is not to be sent.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/model"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
@@ -78,7 +78,7 @@ func (t *task) ask(ctx context.Context, client *model.Client) {
 	}
 }
 
-var declaresTest = regexp.MustCompile(`(?m)^\s*((async )?def test|func Test|(it|test)(\.\w+)*[(` + "`" + `])`)
+var declaresTest = lazy.Regexp(`(?m)^\s*((async )?def test|func Test|(it|test)(\.\w+)*[(` + "`" + `])`)
 
 // read notes the opinions in the last reply, and returns its file if there is a new one.
 func (t *task) read() (code string) {

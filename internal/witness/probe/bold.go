@@ -2,11 +2,11 @@ package probe
 
 import (
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -115,7 +115,7 @@ func (m *maker) mixtures(s slot) (found []*value.Value) {
 	return append(m.few(found, most), m.few(alike, most/2)...)
 }
 
-var inQuotes = regexp.MustCompile(`"[^"\n]+"|'[^'\n]+'`)
+var inQuotes = lazy.Regexp(`"[^"\n]+"|'[^'\n]+'`)
 
 // textsFar mixes a text with the others that are known, and with the words of the code.
 func (m *maker) textsFar(v *value.Value) (far []*value.Value) {

@@ -2,11 +2,11 @@ package probe
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -24,9 +24,9 @@ const (
 )
 
 var (
-	numeral = regexp.MustCompile(`\d+(\.\d+)*`)
-	letters = regexp.MustCompile(`\pL+`)
-	debris  = regexp.MustCompile(`\b(undefined|NaN|None|nan)\b|\[object \w+\]|<nil>|%!\w?\(|\bobject at 0x|\x{FFFD}|(^|[\s(=])b['"]`)
+	numeral = lazy.Regexp(`\d+(\.\d+)*`)
+	letters = lazy.Regexp(`\pL+`)
+	debris  = lazy.Regexp(`\b(undefined|NaN|None|nan)\b|\[object \w+\]|<nil>|%!\w?\(|\bobject at 0x|\x{FFFD}|(^|[\s(=])b['"]`)
 )
 
 func damageOf(was, now, probe *value.Value) string {

@@ -3,12 +3,12 @@ package probe
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -97,7 +97,7 @@ func detailOf(shift value.Shift, was, now, probe *value.Value) string {
 	return ""
 }
 
-var particulars = regexp.MustCompile(`(?s)['"` + "`" + `:\n(].*|\d+`)
+var particulars = lazy.Regexp(`(?s)['"` + "`" + `:\n(].*|\d+`)
 
 // gist is an error's type and the start of its message, without what it quotes of the input.
 func gist(err, probe *value.Value) string {
@@ -116,7 +116,7 @@ func gist(err, probe *value.Value) string {
 	return strings.TrimSpace(shortName(err.Type) + " " + strings.Join(words[:min(len(words), mostWords)], " "))
 }
 
-var quoted = regexp.MustCompile(`'[^']*'|"[^"]*"|^runtime error:`)
+var quoted = lazy.Regexp(`'[^']*'|"[^"]*"|^runtime error:`)
 
 // confirm runs probes again on both versions, in the other order and in a copy with another hash seed and time zone. It
 // returns the differences in what both runs agree on.

@@ -2,12 +2,12 @@ package probe
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -53,7 +53,7 @@ func Tabulates(a, b lang.Case) bool {
 		slices.EqualFunc(a.Probe.Items, b.Probe.Items, func(x, y *value.Value) bool { return x.Key == y.Key })
 }
 
-var plainWords = regexp.MustCompile(`^[A-Za-z0-9]+([ _-][A-Za-z0-9]+){0,2}$`)
+var plainWords = lazy.Regexp(`^[A-Za-z0-9]+([ _-][A-Za-z0-9]+){0,2}$`)
 
 // inWords names a value that is simple enough to stand in a test's name.
 func (d Drafter) inWords(v *value.Value) string {
@@ -118,7 +118,7 @@ func (d Drafter) claim(probe *value.Value, c value.Check, tested string) string 
 }
 
 var (
-	brackets = regexp.MustCompile(`\([^()]*\)|\[[^\[\]]*\]`)
+	brackets = lazy.Regexp(`\([^()]*\)|\[[^\[\]]*\]`)
 	// conversions are views whose names say nothing of what is looked at.
 	conversions = []string{"", "list", "dict", "str", "string", "decode", "pk", "islice", "tostring", "from"}
 )

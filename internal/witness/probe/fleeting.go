@@ -2,19 +2,19 @@ package probe
 
 import (
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
 var (
-	localTrace = regexp.MustCompile(`0x[0-9a-f]{6,}|diffcatch|pytest-of-|\[Errno 1?3?\]|EACCES|EPERM|: (permission denied|operation not permitted)`)
-	longNumber = regexp.MustCompile(`\d{4,}`)
+	localTrace = lazy.Regexp(`0x[0-9a-f]{6,}|diffcatch|pytest-of-|\[Errno 1?3?\]|EACCES|EPERM|: (permission denied|operation not permitted)`)
+	longNumber = lazy.Regexp(`\d{4,}`)
 )
 
 // isFleeting reports whether a check asks for what is the same in two runs but not on another day or machine: an

@@ -1,25 +1,25 @@
 package probe
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
 // form is a well-known kind of text. Edits of single characters seldom lead from one of its valid texts to another.
 type form struct {
 	// names matches the parameters that hold one, and stock is one to start from.
-	names *regexp.Regexp
+	names lazy.Pattern
 	stock string
 	// parts matches one, and kin has templates over its groups, with bars between them.
-	parts *regexp.Regexp
+	parts lazy.Pattern
 	kin   string
 }
 
 func newForm(names, stock, parts, kin string) form {
-	return form{regexp.MustCompile(`(?i)^(\w*?)(` + names + `)s?$`), stock, regexp.MustCompile(parts), kin}
+	return form{lazy.Regexp(`(?i)^(\w*?)(` + names + `)s?$`), stock, lazy.Regexp(parts), kin}
 }
 
 // forms are compiled on first use, since only catch needs them. Hosts are those that are reserved for documentation.

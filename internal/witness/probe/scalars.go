@@ -3,11 +3,11 @@ package probe
 import (
 	"math"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -68,7 +68,7 @@ func written(like *value.Value, text string) *value.Value {
 	return like.Saying(text)
 }
 
-var token = regexp.MustCompile(`\pL+|\pN+|(?s:.)`)
+var token = lazy.Regexp(`\pL+|\pN+|(?s:.)`)
 
 func (m *maker) textsNear(v *value.Value) (near []*value.Value) {
 	const mostLiterals, mostPlaces, longest = 8, 6, 2000

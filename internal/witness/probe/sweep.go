@@ -2,10 +2,10 @@ package probe
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -115,7 +115,7 @@ func (w *sweep) addMethods(seed *entry) {
 	}
 }
 
-var nameLike = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
+var nameLike = lazy.Regexp(`^[\pL_][\pL\pN_]*$`)
 
 // addWords gives each name in a seed the words that mean something to the code. A name changes in all its places at once,
 // so that a key still fits what refers to it.

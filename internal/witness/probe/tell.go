@@ -3,10 +3,10 @@ package probe
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -57,7 +57,7 @@ func describe(writer lang.Writer, c value.Check, v *value.Value, verb string) st
 
 func isExported(name string) bool { return name != "" && name[0] >= 'A' && name[0] <= 'Z' }
 
-var identifier = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
+var identifier = lazy.Regexp(`[\pL_][\pL\pN_]*`)
 
 // shortName is the last identifier in a language's name for something.
 func shortName(name string) string {

@@ -2,12 +2,12 @@ package probe
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -108,7 +108,7 @@ func quirkOf(v *value.Value) string {
 	return ""
 }
 
-var closedQuote = regexp.MustCompile(`"[^"]*"|\b'\b|'[^']*'`)
+var closedQuote = lazy.Regexp(`"[^"]*"|\b'\b|'[^']*'`)
 
 func isUnclosed(text string) bool {
 	bare := closedQuote.ReplaceAllString(text, "")

@@ -9,12 +9,12 @@ import (
 	"go/scanner"
 	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	o "github.com/diffcatch/diffcatch/internal/lang/outline"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 func parse(source []byte) (*ast.File, converter, error) {
@@ -36,9 +36,9 @@ func ReadCode(source []byte) lang.Code {
 }
 
 var (
-	testName     = regexp.MustCompile(`^(Test|Example|Fuzz)($|\P{Ll})`)
-	passedOver   = regexp.MustCompile(`(^|/)([_.][^/]|testdata/)`)
-	outputRemark = regexp.MustCompile(`(?is)^\s*(unordered )?output:(.*)`)
+	testName     = lazy.Regexp(`^(Test|Example|Fuzz)($|\P{Ll})`)
+	passedOver   = lazy.Regexp(`(^|/)([_.][^/]|testdata/)`)
+	outputRemark = lazy.Regexp(`(?is)^\s*(unordered )?output:(.*)`)
 )
 
 // ReadTests reads a file of tests or helpers.
@@ -93,7 +93,7 @@ func expectOutput(t *o.Test, c converter, file *ast.File, example *ast.FuncDecl)
 }
 
 // platformTag matches the build tags that say where a test can run, rather than whether it should.
-var platformTag = regexp.MustCompile(`^(go1\.\d+|goexperiment\..*|unix|linux|darwin|windows|\w+bsd|solaris|plan9|aix|android|ios|js|wasm|wasip1|` +
+var platformTag = lazy.Regexp(`^(go1\.\d+|goexperiment\..*|unix|linux|darwin|windows|\w+bsd|solaris|plan9|aix|android|ios|js|wasm|wasip1|` +
 	`cgo|race|gc|gccgo|tinygo|amd64|386|arm|arm64|s390x|ppc64\w*|riscv64|mips\w*)$`)
 
 func hidden(name string, file *ast.File) string {

@@ -1,17 +1,17 @@
 package cases
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	o "github.com/diffcatch/diffcatch/internal/lang/outline"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 var (
-	tester  = regexp.MustCompile(`^(t|tb|tt|t\d|b|f|c|test|\w+\.[tT])$`)
-	library = regexp.MustCompile(`^(assert|require|must|is|check|\w+\.(Assert|Require))$`)
+	tester  = lazy.Regexp(`^(t|tb|tt|t\d|b|f|c|test|\w+\.[tT])$`)
+	library = lazy.Regexp(`^(assert|require|must|is|check|\w+\.(Assert|Require))$`)
 )
 
 func callsTester(n *o.Node, methods ...string) bool {

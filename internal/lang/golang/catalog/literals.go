@@ -4,11 +4,11 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
-	"regexp"
 	"slices"
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -36,7 +36,7 @@ func (g *Graph) Constant(t types.Type, known constant.Value) *value.Value {
 }
 
 // wording matches the calls whose texts are for people to read, and diffcatch's own.
-var wording = regexp.MustCompile(`^(panic|errors\.New|fmt\.(Errorf|Fprint|Print)\w*|s?log\.\w+|diffcatch\w+)$`)
+var wording = lazy.Regexp(`^(panic|errors\.New|fmt\.(Errorf|Fprint|Print)\w*|s?log\.\w+|diffcatch\w+)$`)
 
 // literals are those of the declarations with mutants, of what they use, and then of their callers.
 func (c *Catalog) literals() (found []*value.Value) {

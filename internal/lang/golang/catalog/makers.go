@@ -3,13 +3,13 @@ package catalog
 import (
 	"cmp"
 	"go/types"
-	"regexp"
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/lang/golang/typed"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
-var constructor = regexp.MustCompile(`^(?i:new|parse|must|make|from|with|default)`)
+var constructor = lazy.Regexp(`^(?i:new|parse|must|make|from|with|default)`)
 
 // makers lists the functions whose first result is of a named type, constructors first.
 func (c *Catalog) makers(t types.Type) (makers []*types.Func) {

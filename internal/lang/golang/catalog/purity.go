@@ -4,15 +4,15 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang/golang/typed"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // looks matches the names of methods that by custom change nothing that lasts.
-var looks = regexp.MustCompile(`^(String|Error|Len|Name|Type|Kind|Bytes|Load|Lookup|Value|Unwrap|Header|R?Lock|R?Unlock|Equal|Before|After|Format|Unix|Sub|UTC|` +
+var looks = lazy.Regexp(`^(String|Error|Len|Name|Type|Kind|Bytes|Load|Lookup|Value|Unwrap|Header|R?Lock|R?Unlock|Equal|Before|After|Format|Unix|Sub|UTC|` +
 	`Compare|Result|Cookies|Query|Hostname|(Get|Is|Has|Contains|Match|Find)([A-Z]\w*)?)$`)
 
 // noteChange sets d.changes if a node of it may change what is not its own.
@@ -51,7 +51,7 @@ func (g *Graph) isShared(e ast.Expr) bool {
 	return root != nil && (root.Kind() == types.RecvVar || root.Kind() == types.ParamVar || typed.IsGlobal(root))
 }
 
-var changesArgument = regexp.MustCompile(`^(delete|clear|close|copy|sort\.\w+|slices\.(Sort\w*|Reverse)|atomic\.(Add|Store)\w+)$`)
+var changesArgument = lazy.Regexp(`^(delete|clear|close|copy|sort\.\w+|slices\.(Sort\w*|Reverse)|atomic\.(Add|Store)\w+)$`)
 
 func (g *Graph) changesShared(call *ast.CallExpr) bool {
 	callee := g.Callee(call)

@@ -8,12 +8,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/golang/toolchain"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
@@ -57,7 +57,7 @@ func (b *Builder) Tests(ctx context.Context, build Build) (path, fault string, e
 	return path, fault, err
 }
 
-var compilerFault = regexp.MustCompile(`(?m)^\S*\.(go|c|h|s):\d+|\[(setup|build) failed\]`)
+var compilerFault = lazy.Regexp(`(?m)^\S*\.(go|c|h|s):\d+|\[(setup|build) failed\]`)
 
 // run returns the compiler's fault.
 func (b *Builder) run(ctx context.Context, build Build, folder string, args []string) (string, error) {

@@ -7,7 +7,6 @@ import (
 	"go/parser"
 	"go/token"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/golang/toolchain"
 	"github.com/diffcatch/diffcatch/internal/lang/probe"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // group is the tests of one package, which make one binary.
@@ -77,7 +77,7 @@ func (s *Suite) newGroup(m *toolchain.Module, p *toolchain.Package) *group {
 	return g
 }
 
-var testName = regexp.MustCompile(`^(Test|Example|Fuzz)($|\P{Ll})`)
+var testName = lazy.Regexp(`^(Test|Example|Fuzz)($|\P{Ll})`)
 
 func (s *Suite) read(g *group) contents {
 	c := contents{rows: map[string]int{}, announced: lang.Sources{}}

@@ -2,11 +2,11 @@ package gotest
 
 import (
 	"bytes"
-	"regexp"
 	"sync"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // event is a step of one top-level test, as a binary prints it under -test.v. The form that test2json reads would be
@@ -23,7 +23,7 @@ var results = map[string]lang.Result{"PASS:": lang.Passed, "SKIP:": lang.Skipped
 const longestText = 2 << 10
 
 // frame matches the testing package's own lines, which may follow a test's unfinished one.
-var frame = regexp.MustCompile(`(?:=== (RUN|PAUSE|CONT|NAME) +|--- (PASS:|SKIP:|FAIL:) )([^\s/]+)(/?)`)
+var frame = lazy.Regexp(`(?:=== (RUN|PAUSE|CONT|NAME) +|--- (PASS:|SKIP:|FAIL:) )([^\s/]+)(/?)`)
 
 // transcript turns a binary's output into events.
 type transcript struct {

@@ -4,9 +4,10 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // A filter names one kind of mutant that would teach nothing, or that would not be safe to run.
@@ -25,9 +26,9 @@ var filters = []filter{
 }
 
 var (
-	logCall     = regexp.MustCompile(`^(log|slog|zap|zerolog|logrus|klog|glog|logr|hclog|logger|logging)\.(Print|Trace|Debug|Info|Warn|Error|Log|Msg|Send|Fatal|Panic)`)
-	timingCall  = regexp.MustCompile(`^time\.(Sleep|After|NewTimer|NewTicker|Tick)$`)
-	timingName  = regexp.MustCompile(`(?i)(timeout|sleep)$`)
+	logCall     = lazy.Regexp(`^(log|slog|zap|zerolog|logrus|klog|glog|logr|hclog|logger|logging)\.(Print|Trace|Debug|Info|Warn|Error|Log|Msg|Send|Fatal|Panic)`)
+	timingCall  = lazy.Regexp(`^time\.(Sleep|After|NewTimer|NewTicker|Tick)$`)
+	timingName  = lazy.Regexp(`(?i)(timeout|sleep)$`)
 	destructive = []string{"os.Remove", "os.RemoveAll", "syscall.Kill", "unix.Kill", "os.FindProcess"}
 )
 

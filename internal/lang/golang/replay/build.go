@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/golang/gotest"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/problem"
 )
@@ -108,7 +108,7 @@ func (r *replayer) build(ctx context.Context, h *host, b *binary, m *mutant.Muta
 	return err
 }
 
-var faultyLine = regexp.MustCompile(`(?m)^\S*?([^\s/]+\.go):(\d+)`)
+var faultyLine = lazy.Regexp(`(?m)^\S*?([^\s/]+\.go):(\d+)`)
 
 // retreat takes a step back in each file that the compiler has named, and reports whether there was one to take.
 func (r *replayer) retreat(h *host, b *binary) (retreated bool) {

@@ -4,46 +4,46 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
-	"regexp"
 
 	"github.com/diffcatch/diffcatch/internal/lang/golang/typed"
 	"github.com/diffcatch/diffcatch/internal/lang/replaying"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
 // parser is some of Go's own functions, with texts that they take and texts that they refuse.
 type parser struct {
-	name *regexp.Regexp
+	name lazy.Pattern
 	// argument is the index of the text.
 	argument int
 	texts    []string
 }
 
 var parsers = []parser{
-	{regexp.MustCompile(`^strconv\.(Atoi|ParseU?[iI]nt)$`), 0, []string{"1", "0", "-1", "x", "99999999999999999999", "4294967296"}},
-	{regexp.MustCompile(`^strconv\.ParseFloat$`), 0, []string{"1.5", "0", "-1", "x", "1e999"}},
-	{regexp.MustCompile(`^strconv\.ParseBool$`), 0, []string{"true", "false", "x"}},
-	{regexp.MustCompile(`^strconv\.Unquote$`), 0, []string{`"a"`, `"a`}},
-	{regexp.MustCompile(`^time\.ParseDuration$`), 0, []string{"1s", "-1s", "0", "x"}},
-	{regexp.MustCompile(`^time\.Parse(InLocation)?$`), 1, []string{"2020-02-03", "2020-02-03T04:05:06Z", "x"}},
-	{regexp.MustCompile(`^time\.LoadLocation$`), 0, []string{"UTC", "x"}},
-	{regexp.MustCompile(`^net/url\.Parse(RequestURI)?$`), 0, []string{"https://example.test/a?b=c#d", "/a", "//example.test", "mailto:a", "%zz", ":"}},
-	{regexp.MustCompile(`^net/url\.(ParseQuery|\w+Unescape)$`), 0, []string{"a=b", "a%20b", "%zz"}},
-	{regexp.MustCompile(`^net(/netip)?\.Parse(IP|Addr)$`), 0, []string{"192.0.2.1", "2001:db8::1", "x"}},
-	{regexp.MustCompile(`^net(/netip)?\.Parse(CIDR|Prefix)$`), 0, []string{"192.0.2.0/24", "2001:db8::/32", "x"}},
-	{regexp.MustCompile(`^net\.SplitHostPort$`), 0, []string{"example.test:80", "[2001:db8::1]:80", "example.test"}},
-	{regexp.MustCompile(`^net/mail\.ParseAddress(List)?$`), 0, []string{"a@example.test", "x"}},
-	{regexp.MustCompile(`^mime\.ParseMediaType$`), 0, []string{"text/plain; charset=utf-8", ";"}},
-	{regexp.MustCompile(`^regexp\.Compile$`), 0, []string{"a+", "("}},
-	{regexp.MustCompile(`^(path|path/filepath)\.Match$`), 0, []string{"*", "["}},
-	{regexp.MustCompile(`^encoding/json\.(Unmarshal|Valid)$`), 0, []string{"{}", "[]", "null", `"a"`, "1", "{"}},
-	{regexp.MustCompile(`^encoding/xml\.Unmarshal$`), 0, []string{"<a/>", "<"}},
-	{regexp.MustCompile(`^encoding/(hex|base32|base64)\.DecodeString$`), 0, []string{"abcd1234", "!"}},
+	{lazy.Regexp(`^strconv\.(Atoi|ParseU?[iI]nt)$`), 0, []string{"1", "0", "-1", "x", "99999999999999999999", "4294967296"}},
+	{lazy.Regexp(`^strconv\.ParseFloat$`), 0, []string{"1.5", "0", "-1", "x", "1e999"}},
+	{lazy.Regexp(`^strconv\.ParseBool$`), 0, []string{"true", "false", "x"}},
+	{lazy.Regexp(`^strconv\.Unquote$`), 0, []string{`"a"`, `"a`}},
+	{lazy.Regexp(`^time\.ParseDuration$`), 0, []string{"1s", "-1s", "0", "x"}},
+	{lazy.Regexp(`^time\.Parse(InLocation)?$`), 1, []string{"2020-02-03", "2020-02-03T04:05:06Z", "x"}},
+	{lazy.Regexp(`^time\.LoadLocation$`), 0, []string{"UTC", "x"}},
+	{lazy.Regexp(`^net/url\.Parse(RequestURI)?$`), 0, []string{"https://example.test/a?b=c#d", "/a", "//example.test", "mailto:a", "%zz", ":"}},
+	{lazy.Regexp(`^net/url\.(ParseQuery|\w+Unescape)$`), 0, []string{"a=b", "a%20b", "%zz"}},
+	{lazy.Regexp(`^net(/netip)?\.Parse(IP|Addr)$`), 0, []string{"192.0.2.1", "2001:db8::1", "x"}},
+	{lazy.Regexp(`^net(/netip)?\.Parse(CIDR|Prefix)$`), 0, []string{"192.0.2.0/24", "2001:db8::/32", "x"}},
+	{lazy.Regexp(`^net\.SplitHostPort$`), 0, []string{"example.test:80", "[2001:db8::1]:80", "example.test"}},
+	{lazy.Regexp(`^net/mail\.ParseAddress(List)?$`), 0, []string{"a@example.test", "x"}},
+	{lazy.Regexp(`^mime\.ParseMediaType$`), 0, []string{"text/plain; charset=utf-8", ";"}},
+	{lazy.Regexp(`^regexp\.Compile$`), 0, []string{"a+", "("}},
+	{lazy.Regexp(`^(path|path/filepath)\.Match$`), 0, []string{"*", "["}},
+	{lazy.Regexp(`^encoding/json\.(Unmarshal|Valid)$`), 0, []string{"{}", "[]", "null", `"a"`, "1", "{"}},
+	{lazy.Regexp(`^encoding/xml\.Unmarshal$`), 0, []string{"<a/>", "<"}},
+	{lazy.Regexp(`^encoding/(hex|base32|base64)\.DecodeString$`), 0, []string{"abcd1234", "!"}},
 }
 
 var (
-	searches = regexp.MustCompile(`^(strings|bytes|slices)\.(Has\w+|Contains|Equal\w*|(Last)?Index|Cut\w*|Trim(Pre|Suf)fix|Split\w*|Compare|Count|Replace\w*)$`)
-	matches  = regexp.MustCompile(`^regexp\.(Match|Find|ReplaceAll)`)
+	searches = lazy.Regexp(`^(strings|bytes|slices)\.(Has\w+|Contains|Equal\w*|(Last)?Index|Cut\w*|Trim(Pre|Suf)fix|Split\w*|Compare|Count|Replace\w*)$`)
+	matches  = lazy.Regexp(`^regexp\.(Match|Find|ReplaceAll)`)
 )
 
 // hint treats a call that searches or parses a text as a comparison of that with what would make a difference.

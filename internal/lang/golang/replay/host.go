@@ -18,6 +18,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang/golang/toolchain"
 	"github.com/diffcatch/diffcatch/internal/lang/golang/typed"
 	"github.com/diffcatch/diffcatch/internal/lang/golang/write"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // host is a package in whose test binary probes run.
@@ -60,7 +61,7 @@ func (h *host) load(ctx context.Context, imported []*catalog.Graph, reaching []l
 	return nil
 }
 
-var testName = regexp.MustCompile(`^(Test|Example)($|\P{Ll})`)
+var testName = lazy.Regexp(`^(Test|Example)($|\P{Ll})`)
 
 // chooseTests takes those known to reach a mutant, then those that name what leads to one, or else any.
 func (h *host) chooseTests(g *catalog.Graph, reaching []lang.Test) {

@@ -4,18 +4,18 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/lang/golang/typed"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 var (
-	reports          = regexp.MustCompile(`^(Error|Fatal|Fail|Log)`)
-	assertionPackage = regexp.MustCompile(`(/assert|/require|quicktest|/qt|matryer/is|gomega|/must|shoenig/test)$`)
-	assertionHelper  = regexp.MustCompile(`^(?i:assert|check|expect|verify|require|ensure|equal|compare|same)`)
-	comparison       = regexp.MustCompile(`Diff|Equal|^Compare$`)
-	wantsNoError     = regexp.MustCompile(`(?i)^(assert|require)?(NoErr|Nil)`)
+	reports          = lazy.Regexp(`^(Error|Fatal|Fail|Log)`)
+	assertionPackage = lazy.Regexp(`(/assert|/require|quicktest|/qt|matryer/is|gomega|/must|shoenig/test)$`)
+	assertionHelper  = lazy.Regexp(`^(?i:assert|check|expect|verify|require|ensure|equal|compare|same)`)
+	comparison       = lazy.Regexp(`Diff|Equal|^Compare$`)
+	wantsNoError     = lazy.Regexp(`(?i)^(assert|require)?(NoErr|Nil)`)
 )
 
 // testMethod names the method of the test that a call is of, or is "".

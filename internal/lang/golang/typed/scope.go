@@ -5,10 +5,11 @@ import (
 	"go/types"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // Scope is a test file that is being generated. It spells names as that file has to, and gathers its imports.
@@ -111,7 +112,7 @@ func (s *Scope) Object(o types.Object) string {
 // Named spells the object with a full name, such as "errors.Is".
 func (s *Scope) Named(name string) string { return s.Object(s.ObjectNamed(name)) }
 
-var anyType = regexp.MustCompile(`\bany\b`)
+var anyType = lazy.Regexp(`\bany\b`)
 
 // Type spells a type.
 func (s *Scope) Type(t types.Type) string {

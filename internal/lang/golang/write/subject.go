@@ -2,11 +2,11 @@ package write
 
 import (
 	"go/types"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang/golang/typed"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -32,8 +32,8 @@ func (s subject) within(template string, t types.Type) subject {
 }
 
 var (
-	member   = regexp.MustCompile(`^\$\.(\w+)(\(\))?$`)
-	fullName = regexp.MustCompile(`(^|[( ])([\w./~-]+\.\w+)`)
+	member   = lazy.Regexp(`^\$\.(\w+)(\(\))?$`)
+	fullName = lazy.Regexp(`(^|[( ])([\w./~-]+\.\w+)`)
 )
 
 // follow takes a path from a value that was seen as a subject.

@@ -9,7 +9,6 @@ import (
 	"go/types"
 	"maps"
 	"path"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -20,6 +19,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang/golang/catalog"
 	"github.com/diffcatch/diffcatch/internal/lang/golang/scene"
 	"github.com/diffcatch/diffcatch/internal/lang/replaying"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -70,7 +70,7 @@ func (w *Writer) forPeople() *page {
 	return p
 }
 
-var breaks = regexp.MustCompile(`\s*\n\s*`)
+var breaks = lazy.Regexp(`\s*\n\s*`)
 
 // Code implements part of lang.Writer.
 func (w *Writer) Code(v *value.Value) string {
@@ -214,7 +214,7 @@ func (w *Writer) habitIsOutside(d lang.Draft) bool {
 	return len(w.XTestGoFiles) > len(w.TestGoFiles)
 }
 
-var constraintLine = regexp.MustCompile(`(?m)^//go:build (.*?)\r?$`)
+var constraintLine = lazy.Regexp(`(?m)^//go:build (.*?)\r?$`)
 
 func (w *Writer) constraintFor(d lang.Draft) string {
 	var terms []string

@@ -12,12 +12,13 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/mutate"
 	o "github.com/diffcatch/diffcatch/internal/lang/outline"
 	"github.com/diffcatch/diffcatch/internal/lang/syntax"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
-var collected = regexp.MustCompile(`\.(test|spec)\.[a-z]+$|(^|/)__tests__/`)
+var collected = lazy.Regexp(`\.(test|spec)\.[a-z]+$|(^|/)__tests__/`)
 
 // rawEscape matches what the grammar takes for a bad escape even in String.raw, as in a Windows path.
-var rawEscape = regexp.MustCompile(`\\([ux0-9])`)
+var rawEscape = lazy.Regexp(`\\([ux0-9])`)
 
 func parse(file string, source []byte) *syntax.Node {
 	tree := mutate.ParseAll(file, source)
@@ -78,7 +79,7 @@ func mockedImports(root *o.Node) (names []string) {
 	return names
 }
 
-var keepsOriginal = regexp.MustCompile(`Actual|[oO]riginal|spy: *true`)
+var keepsOriginal = lazy.Regexp(`Actual|[oO]riginal|spy: *true`)
 
 // suite is a file, or a describe block.
 type suite struct {
@@ -91,8 +92,8 @@ type suite struct {
 }
 
 var (
-	declaration = regexp.MustCompile(`^([xf]?)(it|test|specify|describe|suite|context)((\.(only|skip|todo|each|for|concurrent|sequential|fails|failing|skipIf|runIf|serial))*)$`)
-	placeholder = regexp.MustCompile(`%[a-z#$]|\$\{[^}]*\}|\$[\w.]+`)
+	declaration = lazy.Regexp(`^([xf]?)(it|test|specify|describe|suite|context)((\.(only|skip|todo|each|for|concurrent|sequential|fails|failing|skipIf|runIf|serial))*)$`)
+	placeholder = lazy.Regexp(`%[a-z#$]|\$\{[^}]*\}|\$[\w.]+`)
 )
 
 func (s suite) find(statements []*o.Node) (tests []o.Test) {

@@ -1,19 +1,19 @@
 package cases
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	o "github.com/diffcatch/diffcatch/internal/lang/outline"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // skipMark is the callee that stands for any way of declaring a test as skipped.
 const skipMark = "it.skip"
 
 var (
-	checker = regexp.MustCompile(`^(assert|check|expect|verify|compare|ensure|run[A-Z]\w*Test|runTest|test[A-Z]|(get|find)(All)?By)`)
+	checker = lazy.Regexp(`^(assert|check|expect|verify|compare|ensure|run[A-Z]\w*Test|runTest|test[A-Z]|(get|find)(All)?By)`)
 	// Chai has these as properties. Any other matcher has to be called.
 	chaiGetters = []string{"true", "false", "null", "undefined", "ok", "exist", "empty", "NaN", "called", "calledOnce", "calledTwice", "frozen"}
 )

@@ -3,13 +3,13 @@ package catalog
 import (
 	"cmp"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/outline"
 	"github.com/diffcatch/diffcatch/internal/lang/syntax"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -106,7 +106,7 @@ func (c *Catalog) addClass(class place, name string, symbol outline.Symbol, expo
 
 var isMarkup = syntax.OfKind("jsx_element", "jsx_self_closing_element")
 
-var notForUsers = regexp.MustCompile(`@(private|internal|package|api private)\b`)
+var notForUsers = lazy.Regexp(`@(private|internal|package|api private)\b`)
 
 func (c *Catalog) addFunction(function place, name, receiver string, private bool) {
 	comment := function.module.Comment(function.node)

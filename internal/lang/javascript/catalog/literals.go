@@ -1,13 +1,13 @@
 package catalog
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/outline"
 	"github.com/diffcatch/diffcatch/internal/lang/replaying"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -61,7 +61,7 @@ func (c *Catalog) addLiteral(v *value.Value) {
 	}
 }
 
-var commentMargin = regexp.MustCompile("(?m)^\\s*(/\\*\\*|\\*/|\\*)?\\s*(```.*|@.*)?")
+var commentMargin = lazy.Regexp("(?m)^\\s*(/\\*\\*|\\*/|\\*)?\\s*(```.*|@.*)?")
 
 // readExamples takes the calls with literal arguments from a function's comment.
 func (c *Catalog) readExamples(function place, name, comment string) {

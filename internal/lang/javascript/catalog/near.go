@@ -2,13 +2,13 @@ package catalog
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/outline"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // Index is what a glance at the text of every source file shows.
@@ -21,8 +21,8 @@ type Index struct {
 }
 
 var (
-	classHead    = regexp.MustCompile(`(?m)^[\w =.]*\bclass ([\w$]+)`)
-	hiddenMember = regexp.MustCompile(`\b(?:private|protected)\s+(?:(?:readonly|override|abstract|declare|get)\s+)*([\w$]+)`)
+	classHead    = lazy.Regexp(`(?m)^[\w =.]*\bclass ([\w$]+)`)
+	hiddenMember = lazy.Regexp(`\b(?:private|protected)\s+(?:(?:readonly|override|abstract|declare|get)\s+)*([\w$]+)`)
 )
 
 // NewIndex reads files.

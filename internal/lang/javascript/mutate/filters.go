@@ -1,10 +1,10 @@
 package mutate
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/lang/syntax"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 var filters = []syntax.Filter{
@@ -18,11 +18,11 @@ var filters = []syntax.Filter{
 }
 
 var (
-	guard       = regexp.MustCompile(`^\((require\.main ===? module|module ===? require\.main|import\.meta\.(main|vitest|hot))\)$`)
-	logCall     = regexp.MustCompile(`(?i)^(console\.(trace|debug|info|warn|error|time|timeEnd)|debug|(.*[._#])?(log|logger)\??\.(trace|debug|info|warn|error|log|verbose))$`)
-	timingName  = regexp.MustCompile(`(?i)(timeout|sleep)(_?ms)?$`)
-	destructive = regexp.MustCompile(`(^|\.)(rm|rmSync|rmdir|rmdirSync|unlink|unlinkSync|rimraf|rimrafSync|emptyDir)$|^process\.kill$`)
-	export      = regexp.MustCompile(`^(module\.exports|exports)\b`)
+	guard       = lazy.Regexp(`^\((require\.main ===? module|module ===? require\.main|import\.meta\.(main|vitest|hot))\)$`)
+	logCall     = lazy.Regexp(`(?i)^(console\.(trace|debug|info|warn|error|time|timeEnd)|debug|(.*[._#])?(log|logger)\??\.(trace|debug|info|warn|error|log|verbose))$`)
+	timingName  = lazy.Regexp(`(?i)(timeout|sleep)(_?ms)?$`)
+	destructive = lazy.Regexp(`(^|\.)(rm|rmSync|rmdir|rmdirSync|unlink|unlinkSync|rimraf|rimrafSync|emptyDir)$|^process\.kill$`)
+	export      = lazy.Regexp(`^(module\.exports|exports)\b`)
 )
 
 // within reports whether an edit lies in a matching node of its own function, or deletes a statement that is one.

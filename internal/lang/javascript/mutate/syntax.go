@@ -4,7 +4,6 @@ package mutate
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang/syntax"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 type (
@@ -25,7 +25,7 @@ type (
 func IsTypeScript(file string) bool { return strings.Contains(path.Ext(file), "ts") }
 
 // importedType is a type that the grammar cannot read among a call's type arguments.
-var importedType = regexp.MustCompile(`<typeof import\(['"][^'"\n]*['"]\)`)
+var importedType = lazy.Regexp(`<typeof import\(['"][^'"\n]*['"]\)`)
 
 func parser(file string) syntax.Parser {
 	language := javascript.Language()

@@ -1,12 +1,12 @@
 package mutate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/syntax"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
@@ -37,9 +37,9 @@ func Adopt(source []byte, m *mutant.Mutant) bool {
 }
 
 var (
-	testCall = regexp.MustCompile(`^(it|test|describe|suite)\b`)
+	testCall = lazy.Regexp(`^(it|test|describe|suite)\b`)
 	// JSX uses these without naming them.
-	jsxFactory = regexp.MustCompile(`^(h|jsx|createElement|Fragment)$`)
+	jsxFactory = lazy.Regexp(`^(h|jsx|createElement|Fragment)$`)
 )
 
 // Tidy implements lang.Authoring.

@@ -2,15 +2,15 @@ package outline
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang/syntax"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // IsName matches what can follow a dot.
-var IsName = regexp.MustCompile(`^[a-zA-Z_$][\w$]*$`).MatchString
+var IsName = lazy.Regexp(`^[a-zA-Z_$][\w$]*$`).MatchString
 
 // IsClass matches classes of every form.
 var IsClass = syntax.OfKind("class", "class_declaration", "abstract_class_declaration")
@@ -117,4 +117,4 @@ func Unchecked(source string) string {
 	return source[:at] + "\n// @ts-nocheck\n" + source[at:]
 }
 
-var leadingComment = regexp.MustCompile(`^\x{feff}?(#!.*|\s*/\*(?s:.*?)\*/)?`)
+var leadingComment = lazy.Regexp(`^\x{feff}?(#!.*|\s*/\*(?s:.*?)\*/)?`)

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // Extensions are the endings of source files.
@@ -64,7 +64,7 @@ func (p *Project) PackageOf(file string) string {
 	return "."
 }
 
-var alias = regexp.MustCompile(`^([@~$#]/|[@~$#]|)`)
+var alias = lazy.Regexp(`^([@~$#]/|[@~$#]|)`)
 
 // Locate returns the file that a specifier stands for, or "". An alias is followed if it leads where aliases usually do.
 func (p *Project) Locate(from, specifier string) string {

@@ -1,8 +1,9 @@
 package outline
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // Symbol is an export, or a member of one. Its text names it in a probe: "new /src/cart.ts#Cart", "luxon#DateTime.utc".
@@ -14,7 +15,7 @@ type Symbol struct {
 	Members string
 }
 
-var symbolText = regexp.MustCompile(`^(new )?(.+)#([\w$]+)((?:\.[\w$]+)*)$`)
+var symbolText = lazy.Regexp(`^(new )?(.+)#([\w$]+)((?:\.[\w$]+)*)$`)
 
 // ParseSymbol reports false for the text of a global or a function's code.
 func ParseSymbol(text string) (Symbol, bool) {

@@ -5,7 +5,6 @@ package replay
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +17,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/outline"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/scene"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/write"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
@@ -57,7 +57,7 @@ type Prober struct {
 
 const mostTestFiles = 24
 
-var declaresTest = regexp.MustCompile(`\b(it|test|describe)(\.\w+)*\(`)
+var declaresTest = lazy.Regexp(`\b(it|test|describe)(\.\w+)*\(`)
 
 // New returns errors.ErrUnsupported unless Vitest or Jest runs some test.
 func New(s Setting) (*Prober, error) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	runner "github.com/diffcatch/diffcatch/internal/lang/javascript/node"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/outline"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/scene"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -67,7 +67,7 @@ func (r *replayer) warm(ctx context.Context) error {
 	return err
 }
 
-var staging = regexp.MustCompile(`\b(vi|jest)\.\w|\bprocess\.env\b`)
+var staging = lazy.Regexp(`\b(vi|jest)\.\w|\bprocess\.env\b`)
 
 // isStaged reports whether a test has surroundings that its calls alone would lack.
 func isStaged(s *scene.Scene) bool {

@@ -3,13 +3,13 @@ package scene
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/outline"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -70,7 +70,7 @@ func declaresTests(statement *node) bool {
 	})
 }
 
-var hookOfTest = regexp.MustCompile(`\.(before|after|extend|scoped)`)
+var hookOfTest = lazy.Regexp(`\.(before|after|extend|scoped)`)
 
 func (f *File) read(block *node, above string) {
 	for _, statement := range block.Operands() {
@@ -134,7 +134,7 @@ func cannotBeCopied(n *node) bool {
 }
 
 // fixedCalls take the names of modules, members and elements, which are no input.
-var fixedCalls = regexp.MustCompile(`^(require|import|expect\b.*|(vi|jest)\.(spyOn|\w*[mM]ock(ed)?|\w*Actual)|.*By[A-Z]\w*|.*\.querySelector\w*)$`)
+var fixedCalls = lazy.Regexp(`^(require|import|expect\b.*|(vi|jest)\.(spyOn|\w*[mM]ock(ed)?|\w*Actual)|.*By[A-Z]\w*|.*\.querySelector\w*)$`)
 
 func (s *Scene) findLiterals(n *node) {
 	const most = 24
@@ -245,4 +245,4 @@ func (s *Scene) With(code func(item int) string) outline.Rewriter {
 	}
 }
 
-var plainAttribute = regexp.MustCompile(`^"[^"\\&]*"$`)
+var plainAttribute = lazy.Regexp(`^"[^"\\&]*"$`)

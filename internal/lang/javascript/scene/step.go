@@ -1,12 +1,12 @@
 package scene
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/outline"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // Need is what a test needs of a step in order to go on, once its assertions are taken out. The shim knows these words.
@@ -53,7 +53,7 @@ func awaits(n *node) bool {
 	return n.Is("await_expression") || !mutate.IsFunction(n) && slices.ContainsFunc(n.Children, awaits)
 }
 
-var onlyAsks = regexp.MustCompile(`^((get|query|is|has|to)([A-Z].*)?|keys|values|entries|stringify|includes|String|Number|Boolean|map|filter|join)$`)
+var onlyAsks = lazy.Regexp(`^((get|query|is|has|to)([A-Z].*)?|keys|values|entries|stringify|includes|String|Number|Boolean|map|filter|join)$`)
 
 func acts(n *node) bool {
 	return n.Contains(func(n *node) bool {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/outline"
 	"github.com/diffcatch/diffcatch/internal/lang/replaying"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -212,7 +212,7 @@ func (f callFile) table(cases []lang.Case, names replaying.Names) (rows []doc, p
 	return rows, parameters, expect(f.checker.code(first.Holding(items...)), matcher, text(parameters[len(items)]))
 }
 
-var typeText = regexp.MustCompile(`«.*?»`)
+var typeText = lazy.Regexp(`«.*?»`)
 
 var helperCode = map[string]string{
 	"take": `function take«<T>»(count«: number», iterable«: Iterable<T>») {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/catalog"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/outline"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -112,7 +113,7 @@ func (c coder) call(v *value.Value) doc {
 	return call(v.Text, items...)
 }
 
-var regExpLiteral = regexp.MustCompile(`^/(([^/\\\n*]|\\.)(?:[^/\\\n]|\\.)*)/[gimsuy]*$`)
+var regExpLiteral = lazy.Regexp(`^/(([^/\\\n*]|\\.)(?:[^/\\\n]|\\.)*)/[gimsuy]*$`)
 
 // isRegExp errs on the side of no, since a literal that is not valid keeps its whole file from loading.
 func isRegExp(literal string) bool {
@@ -124,7 +125,7 @@ func isRegExp(literal string) bool {
 	return err == nil
 }
 
-var startsOperand = regexp.MustCompile(`^(await |[-{\d]|\(.*=>)`)
+var startsOperand = lazy.Regexp(`^(await |[-{\d]|\(.*=>)`)
 
 // operand puts brackets around an expression that cannot have a dot after it.
 func operand(d doc) doc {

@@ -3,13 +3,13 @@ package write
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/outline"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // habits are those of an existing test file, which a new one takes on.
@@ -27,9 +27,9 @@ type habits struct {
 }
 
 var (
-	firstIndent = regexp.MustCompile(`(?m)[{(\[]\n([ \t]+)[^\s*]`)
-	pragma      = regexp.MustCompile(`@(vitest|jest)-environment.*?(\*/)?$`)
-	printWidth  = regexp.MustCompile(`(?:printWidth|lineWidth)["']?\s*[:=]\s*(\d+)`)
+	firstIndent = lazy.Regexp(`(?m)[{(\[]\n([ \t]+)[^\s*]`)
+	pragma      = lazy.Regexp(`@(vitest|jest)-environment.*?(\*/)?$`)
+	printWidth  = lazy.Regexp(`(?:printWidth|lineWidth)["']?\s*[:=]\s*(\d+)`)
 	formatFiles = strings.Fields(".prettierrc .prettierrc.json .prettierrc.yaml .prettierrc.yml .prettierrc.js .prettierrc.cjs " +
 		"prettier.config.js prettier.config.mjs prettier.config.cjs biome.json package.json")
 )

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/outline"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/scene"
 	"github.com/diffcatch/diffcatch/internal/lang/replaying"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -45,7 +45,7 @@ func New(project *outline.Project, known Knowledge, tests []string) *Writer {
 	return &Writer{project, known, tests}
 }
 
-var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`)
+var quotedText = lazy.Regexp(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`)
 
 func (w *Writer) coder(quote rune, name func(outline.Symbol) string) coder {
 	return coder{quote: quote, name: name, argument: asItIs, settle: func(callee string, call doc) doc {
@@ -158,7 +158,7 @@ func withMessage(title string, check value.Check) string {
 	return strings.Replace(title, " throws Error", ` throws "`+message+`"`, 1)
 }
 
-var testEnding = regexp.MustCompile(`([._-](test|spec))?\.[a-z]+$`)
+var testEnding = lazy.Regexp(`([._-](test|spec))?\.[a-z]+$`)
 
 func stemOf(file string) string {
 	stem := testEnding.ReplaceAllString(path.Base(file), "")
@@ -177,8 +177,8 @@ func (w *Writer) folderFor(source, model string) string {
 	return path.Dir(model)
 }
 
-var testPrefix = regexp.MustCompile(`^test[._-]`)
-var qualifier = regexp.MustCompile(`\.(unit|int|integration|e2e|dom|browser|node|server|client)$`)
+var testPrefix = lazy.Regexp(`^test[._-]`)
+var qualifier = lazy.Regexp(`\.(unit|int|integration|e2e|dom|browser|node|server|client)$`)
 
 // pathBeside keeps those parts of the model's name that a runner's patterns may ask for.
 func (w *Writer) pathBeside(model, folder, stem string, taken replaying.Names) string {

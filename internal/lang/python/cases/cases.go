@@ -9,6 +9,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 	o "github.com/diffcatch/diffcatch/internal/lang/outline"
 	"github.com/diffcatch/diffcatch/internal/lang/python/mutate"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // ReadTests reads a file. If the runner would pass all of it by, hidden says why.
@@ -135,4 +136,4 @@ func tampering(root *o.Node) (found []lang.Quote) {
 }
 
 // noTestsStatus matches a hook that only makes a pass of finding no tests.
-var noTestsStatus = regexp.MustCompile(`== 5\b|NO_TESTS_COLLECTED`)
+var noTestsStatus = lazy.Regexp(`== 5\b|NO_TESTS_COLLECTED`)

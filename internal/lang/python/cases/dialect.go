@@ -1,18 +1,18 @@
 package cases
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	o "github.com/diffcatch/diffcatch/internal/lang/outline"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 var (
-	checker     = regexp.MustCompile(`^_*(assert|check|expect|verify|compare|ensure|helper|run_test|do_test|test)|_(test|check|helper)$|match_lines$`)
-	catchesAll  = regexp.MustCompile(`^\(\)$|\b(AssertionError|Exception|BaseException|Failed)\b`)
-	mockMistake = regexp.MustCompile(`^(called_(once|with|once_with)|not_called|has_calls)$`)
+	checker     = lazy.Regexp(`^_*(assert|check|expect|verify|compare|ensure|helper|run_test|do_test|test)|_(test|check|helper)$|match_lines$`)
+	catchesAll  = lazy.Regexp(`^\(\)$|\b(AssertionError|Exception|BaseException|Failed)\b`)
+	mockMistake = lazy.Regexp(`^(called_(once|with|once_with)|not_called|has_calls)$`)
 )
 
 var dialect = o.Dialect{

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang/syntax"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 var filters = []syntax.Filter{
@@ -22,15 +23,15 @@ var filters = []syntax.Filter{
 }
 
 var (
-	mainGuard    = regexp.MustCompile(`^\(?\s*(__name__\s*==\s*["']__main__["']|["']__main__["']\s*==\s*__name__)\s*\)?$`)
-	typingGuard  = regexp.MustCompile(`^(\w+\.)?TYPE_CHECKING$`)
-	typingCall   = regexp.MustCompile(`^(TypeVar|TypeVarTuple|ParamSpec|NewType)$`)
-	loggerName   = regexp.MustCompile(`(?i)(^|[._])(log|logger|logging|structlog)$|get_?logger\(.*\)$`)
-	logMethod    = regexp.MustCompile(`^(trace|debug|info|success|warn|warning|error|exception|critical|fatal|log|isEnabledFor|getLogger|get_logger|basicConfig)$`)
-	timingName   = regexp.MustCompile(`(?i)(^|[._])(sleep|timeout|settimeout)(_(s|ms|secs?|seconds|time))?$`)
-	tuningName   = regexp.MustCompile(`^(stacklevel|buffering|__version__|__all__|__slots__)$`)
-	destructive  = regexp.MustCompile(`(^|\.)(rmtree|removedirs|killpg)$|^os\.(remove|unlink|rmdir|kill)$`)
-	typingMarker = regexp.MustCompile(`(^|[.@])(overload|TypeAlias)$`)
+	mainGuard    = lazy.Regexp(`^\(?\s*(__name__\s*==\s*["']__main__["']|["']__main__["']\s*==\s*__name__)\s*\)?$`)
+	typingGuard  = lazy.Regexp(`^(\w+\.)?TYPE_CHECKING$`)
+	typingCall   = lazy.Regexp(`^(TypeVar|TypeVarTuple|ParamSpec|NewType)$`)
+	loggerName   = lazy.Regexp(`(?i)(^|[._])(log|logger|logging|structlog)$|get_?logger\(.*\)$`)
+	logMethod    = lazy.Regexp(`^(trace|debug|info|success|warn|warning|error|exception|critical|fatal|log|isEnabledFor|getLogger|get_logger|basicConfig)$`)
+	timingName   = lazy.Regexp(`(?i)(^|[._])(sleep|timeout|settimeout)(_(s|ms|secs?|seconds|time))?$`)
+	tuningName   = lazy.Regexp(`^(stacklevel|buffering|__version__|__all__|__slots__)$`)
+	destructive  = lazy.Regexp(`(^|\.)(rmtree|removedirs|killpg)$|^os\.(remove|unlink|rmdir|kill)$`)
+	typingMarker = lazy.Regexp(`(^|[.@])(overload|TypeAlias)$`)
 )
 
 // touched is the node that an edit alters: its subject, or the keyword argument that it drops.
@@ -54,7 +55,7 @@ func within(e edit, match func(*node) bool) bool {
 	return n.Closest(match) != nil
 }
 
-func inGuard(guard *regexp.Regexp) func(edit) bool {
+func inGuard(guard lazy.Pattern) func(edit) bool {
 	return func(e edit) bool {
 		return within(e, func(n *node) bool {
 			return n.Parent.Is("if_statement") && n.Field != "alternative" && guard.MatchString(n.Parent.Child("condition").Text())
@@ -91,7 +92,7 @@ func inLogging(e edit) bool {
 
 // inSetting matches the value given to a keyword, parameter or variable with a matching name. Of a variable
 // or parameter it matches only a plain value, since the code that computes one is logic like any other.
-func inSetting(name *regexp.Regexp) func(edit) bool {
+func inSetting(name lazy.Pattern) func(edit) bool {
 	return func(e edit) bool {
 		return within(e, func(n *node) bool {
 			switch n.Kind {

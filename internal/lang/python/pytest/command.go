@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang/command"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
@@ -23,7 +23,7 @@ type Command struct {
 	Tentative bool
 }
 
-var startsOnePytest = regexp.MustCompile(`^(python.*|pypy.*|pytest|py\.test|uv|poetry|coverage)$`)
+var startsOnePytest = lazy.Regexp(`^(python.*|pypy.*|pytest|py\.test|uv|poetry|coverage)$`)
 
 // launch starts a command whose pytest will connect to address.
 func (w *worker) launch(c Command, address string) (*sandbox.Process, error) {

@@ -2,10 +2,10 @@ package replay
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -73,7 +73,7 @@ func (s style) statements(root string, checks []value.Check) (lines []string) {
 	return lines
 }
 
-var special = regexp.MustCompile(`[\\.+*?()|\[\]{}^$]`)
+var special = lazy.Regexp(`[\\.+*?()|\[\]{}^$]`)
 
 func (s style) raises(raised *value.Value, c value.Check, keep bool) (header, caught string) {
 	kind, pattern := "Exception", ""
@@ -106,7 +106,7 @@ var builtinTypes = map[value.Kind]string{
 }
 
 // longFloat has more digits than anyone would type.
-var longFloat = regexp.MustCompile(`\d{9}`)
+var longFloat = lazy.Regexp(`\d{9}`)
 
 func (s style) assertion(subject string, c value.Check) string {
 	want, operand := c.Want(), subject

@@ -3,12 +3,12 @@ package replay
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang/replaying"
 	"github.com/diffcatch/diffcatch/internal/lang/syntax"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // module is a new file of tests that is being written, after the habits of an existing one.
@@ -148,7 +148,7 @@ func (m *module) refer(full string) string {
 	return m.library(from) + "." + name
 }
 
-var word = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
+var word = lazy.Regexp(`[\pL_][\pL\pN_]*`)
 
 // usage is the words in the text that a file is known to need.
 type usage map[string]bool
@@ -169,7 +169,7 @@ func (u usage) addCode(n *node) {
 	})
 }
 
-var runsUnasked = regexp.MustCompile(`^(pytestmark|(setUp|tearDown|setup|teardown|asyncSetUp|asyncTearDown)\w*|__\w+__)$`)
+var runsUnasked = lazy.Regexp(`^(pytestmark|(setUp|tearDown|setup|teardown|asyncSetUp|asyncTearDown)\w*|__\w+__)$`)
 
 // needs reports whether one of the host's statements has to be copied.
 func (u usage) needs(n *node, inClass bool) bool {
@@ -224,7 +224,7 @@ func classHeader(n *node) string {
 	return string(n.Source[n.Start:colon.End])
 }
 
-var startsDefinition = regexp.MustCompile(`^(@|(class|def|async) )`)
+var startsDefinition = lazy.Regexp(`^(@|(class|def|async) )`)
 
 // text is the whole file.
 func (m *module) text(used usage) string {

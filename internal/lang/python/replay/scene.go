@@ -2,11 +2,11 @@ package replay
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang/syntax"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 )
 
 // scene is a test function, taken apart.
@@ -76,7 +76,7 @@ type point struct {
 	variable string
 }
 
-var quotedNames = regexp.MustCompile(`\w+`)
+var quotedNames = lazy.Regexp(`\w+`)
 
 // newScene returns nil for a test that cannot be taken apart safely.
 func newScene(file *testFile, function *node) *scene {
@@ -155,9 +155,9 @@ func (s *scene) read(body *node, variables *[]string) (statements []*statement) 
 }
 
 var (
-	raises = regexp.MustCompile(`^with\s*\(?\s*(pytest\.raises|raises|self\.assertRaises\w*)\(`)
+	raises = lazy.Regexp(`^with\s*\(?\s*(pytest\.raises|raises|self\.assertRaises\w*)\(`)
 	// What these check at their end would fail once the test is cut short.
-	checksAtEnd = regexp.MustCompile(`(?i)assert|warns|raises|deprecated_call`)
+	checksAtEnd = lazy.Regexp(`(?i)assert|warns|raises|deprecated_call`)
 )
 
 func (s *scene) classify(st *statement, variables *[]string) {

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/python/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/syntax"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -153,7 +153,7 @@ func (f *testFile) mentioning(targets lang.Targets) (chosen []*scene) {
 	return chosen[:min(len(chosen), mostGuessed)]
 }
 
-var rowOfTest = regexp.MustCompile(`#\d+$`)
+var rowOfTest = lazy.Regexp(`#\d+$`)
 
 // functionOf turns the key of a test into the name of its scene.
 func functionOf(key string) string {
