@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
@@ -14,8 +15,11 @@ import (
 type crew struct {
 	hands []*hand
 	// turn keeps apart the runs that reach outside their own copies.
-	turn sync.RWMutex
+	turn *semaphore.Weighted
 }
+
+// wholeTurn is the weight of a run that no other may be beside.
+const wholeTurn = 1 << 30
 
 // hand is one member of a crew.
 type hand struct {
@@ -29,7 +33,7 @@ type hand struct {
 }
 
 func newCrew(scratch *sandbox.Scratch, runner lang.Runner, size int, trace func(string)) *crew {
-	c := &crew{}
+	c := &crew{turn: semaphore.NewWeighted(wholeTurn)}
 	for i := range size {
 		c.hands = append(c.hands, &hand{scratch: scratch, runner: runner, trace: trace, number: i + 1})
 	}
@@ -62,16 +66,12 @@ func (c *crew) all(ctx context.Context, work func(ctx context.Context, h *hand, 
 
 // takeTurn waits until a run of the given contact may start, and returns the function that ends its turn.
 func (c *crew) takeTurn(contact lang.Contact) (done func()) {
-	switch contact {
-	case lang.Shared:
-		c.turn.Lock()
-		return c.turn.Unlock
-	case lang.Unseen:
-		c.turn.RLock()
-		return c.turn.RUnlock
-	default:
+	if contact == lang.Private {
 		return func() {}
 	}
+	weight := [...]int64{lang.Unseen: 1, lang.Shared: wholeTurn}[contact]
+	_ = c.turn.Acquire(context.Background(), weight)
+	return func() { c.turn.Release(weight) }
 }
 
 func (c *crew) dismiss() {
