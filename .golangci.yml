@@ -8,14 +8,14 @@ linters:
       # Data flows one way, change → mutant → lang → score → witness → suggest, assess → catch → report → forge, agent, doctor, study → cli, and imports follow it.
       rules:
         change:
-          files: ["**/internal/change/*", "**/internal/problem/*", "**/internal/config/*", "**/internal/value/*", "**/internal/shard/*"]
+          files: ["**/internal/change/*", "**/internal/problem/*", "**/internal/config/*", "**/internal/value/*", "**/internal/shard/*", "**/internal/cache/*"]
           list-mode: lax
           allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/problem]
           deny: [&own { pkg: github.com/diffcatch/diffcatch/internal, desc: that package comes later in the flow }]
         mutant-and-sandbox:
           files: ["**/internal/mutant/*", "**/internal/sandbox/*"]
           list-mode: lax
-          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/change]
+          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/change, github.com/diffcatch/diffcatch/internal/cache]
           deny: [*own]
         model:
           files: ["**/internal/model/*"]

@@ -96,7 +96,7 @@ func setUp(env *testscript.Env) error {
 	env.Vars = append(env.Vars,
 		"PATH="+binaries+":"+os.Getenv("E2E_PYTHON")+"/bin:"+os.Getenv("PATH"), "TMPDIR="+temp, "OUTSIDE="+env.WorkDir+"/outside",
 		"GOCACHE="+goCache, "GOPROXY=off", "GOTOOLCHAIN=local", "NODE_COMPILE_CACHE="+binaries+"/node", "npm_config_cache="+temp+"/npm",
-		"PYTHONDONTWRITEBYTECODE=1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", "GIT_CONFIG_NOSYSTEM=1",
+		"XDG_CACHE_HOME="+env.WorkDir+"/.cache", "PYTHONDONTWRITEBYTECODE=1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=e2e", "GIT_AUTHOR_EMAIL=e2e@example.invalid", "GIT_COMMITTER_NAME=e2e", "GIT_COMMITTER_EMAIL=e2e@example.invalid")
 	env.Values[reportKey{}] = &report{}
 	initialize := exec.Command("git", "init", "--quiet", "--initial-branch=main")

@@ -29,7 +29,7 @@ func (w *onlooker) reachesOutside(c call) bool {
 	}
 	if c.number == unix.SYS_OPENAT {
 		// A file that must be new is one with a name of its own.
-		return c.args[2]&unix.O_EXCL == 0 && w.isOutside(memory)
+		return c.args[2]&unix.O_EXCL == 0 && c.args[2]&unix.O_ACCMODE != unix.O_RDONLY && w.isOutside(memory)
 	}
 	const firstFreePort = 32768
 	port, address := binary.BigEndian.Uint16(memory[2:]), net.IP(memory[4:8])

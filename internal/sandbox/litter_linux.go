@@ -1,10 +1,10 @@
 package sandbox
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -32,12 +32,14 @@ var fileCalls = withOlderCalls(map[uint32]fileCall{
 	unix.SYS_LINKAT:    {paths: []int{3}, at: true},
 })
 
+const forWriting = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT
+
 func fileRules() (rules []rule) {
 	for number, f := range fileCalls {
 		if f.flags == 0 {
 			rules = append(rules, on(number, notify))
 		} else {
-			rules = append(rules, onArgument(number, f.flags, unix.O_WRONLY|unix.O_RDWR|unix.O_CREAT))
+			rules = append(rules, onArgument(number, f.flags, forWriting))
 		}
 	}
 	return rules
@@ -65,24 +67,28 @@ func (g *gate) noteFiles(c call, f fileCall) {
 	}
 }
 
-// pathIn returns "" if the call names no file, and so fails.
-func (f fileCall) pathIn(c call, argument int) string {
-	memory, _ := c.read(c.args[argument], unix.PathMax)
-	name, _, _ := bytes.Cut(memory, []byte{0})
-	path := string(name)
-	if path == "" || isHarmless(path) {
+// namedIn returns an absolute path, or "" if the call names no file, and so fails.
+func (f fileCall) namedIn(c call, argument int) string {
+	path := c.text(c.args[argument])
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	start := "cwd"
+	if f.at && int32(c.args[argument-1]) != unix.AT_FDCWD {
+		start = fmt.Sprint("fd/", int32(c.args[argument-1]))
+	}
+	folder, err := os.Readlink(fmt.Sprintf("/proc/%d/%s", c.pid, start))
+	if err != nil {
 		return ""
 	}
-	if !filepath.IsAbs(path) {
-		start := "cwd"
-		if f.at && int32(c.args[argument-1]) != unix.AT_FDCWD {
-			start = fmt.Sprint("fd/", int32(c.args[argument-1]))
-		}
-		folder, err := os.Readlink(fmt.Sprintf("/proc/%d/%s", c.pid, start))
-		if err != nil {
-			return ""
-		}
-		path = filepath.Join(folder, path)
+	return strings.TrimSuffix(folder, "/") + "/" + path
+}
+
+// pathIn is namedIn with links followed, for files that can matter.
+func (f fileCall) pathIn(c call, argument int) string {
+	path := f.namedIn(c, argument)
+	if path == "" || isHarmless(path) {
+		return ""
 	}
 	if path = filepath.Clean(path); f.follows {
 		return realPath(path)

@@ -21,3 +21,11 @@ func withOlderCalls(calls map[uint32]fileCall) map[uint32]fileCall {
 	})
 	return calls
 }
+
+func withOlderLookups(calls map[uint32]lookup) map[uint32]lookup {
+	byName := fileCall{paths: []int{0}}
+	maps.Copy(calls, map[uint32]lookup{
+		unix.SYS_OPEN: {fileCall: byName, opens: true}, unix.SYS_STAT: {fileCall: byName}, unix.SYS_LSTAT: {fileCall: byName}, unix.SYS_ACCESS: {fileCall: byName},
+	})
+	return calls
+}

@@ -25,6 +25,8 @@ type Policy struct {
 	Memory int64
 	// Network, if set, learns which local services the code uses, for the guarded form of the policy.
 	Network *Network
+	// Inputs, if set, learns which files the code depends on.
+	Inputs *Inputs
 
 	guarded bool
 }

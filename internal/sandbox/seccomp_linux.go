@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"runtime"
@@ -36,6 +37,18 @@ func (c call) read(address uint64, size int) ([]byte, error) {
 	return memory, err
 }
 
+// text returns the string at an address of the caller's. Most are short, and reading costs by the page.
+func (c call) text(address uint64) string {
+	const usual = 256
+	for _, size := range []int{usual, unix.PathMax} {
+		memory, _ := c.read(address, size)
+		if text, _, ended := bytes.Cut(memory, []byte{0}); ended {
+			return string(text)
+		}
+	}
+	return ""
+}
+
 // A rule is a piece of a filter that answers for one system call.
 type rule []unix.SockFilter
 
@@ -62,6 +75,11 @@ func onArgument(number, index uint32, bits uint64) rule {
 		notify, allow)
 }
 
+// unlessArgument notifies of a call if the argument at index has none of the bits.
+func unlessArgument(number, index, bits uint32) rule {
+	return on(number, unix.SockFilter{Code: load, K: argumentsAt + 8*index}, unix.SockFilter{Code: ifAny, K: bits, Jt: 1}, notify, allow)
+}
+
 // intercept has the kernel show us the calls that the rules pick, from this thread and its descendants, whatever their
 // language. A call goes ahead unless decide returns an error number. The kernel allows a thread only one such watch.
 func intercept(rules []rule, flags uintptr, decide func(call) unix.Errno) error {
@@ -77,6 +95,8 @@ func intercept(rules []rule, flags uintptr, decide func(call) unix.Errno) error 
 	if errno != 0 {
 		return errno
 	}
+	// From Linux 6.6 the caller hands us its core, and so does not wait for another.
+	_, _, _ = unix.Syscall(unix.SYS_IOCTL, listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 	go func() {
 		for {
 			var c call
@@ -102,7 +122,14 @@ func (p *post) watch() error {
 		_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) // Landlock has done so, unless it is off.
 	}
 	w := onlooker{own: p.Own}
+	t := tracker{reader: p.reader, callers: map[uint32]bool{}}
 	decide := func(c call) (errno unix.Errno) {
+		if t.reader != nil {
+			t.look(c)
+		}
+		if onlyReads(c) {
+			return 0
+		}
 		if g != nil {
 			errno = g.decide(c)
 		}
@@ -117,10 +144,14 @@ func (p *post) watch() error {
 	} else if p.Watch {
 		all = append(slices.Clone(rules), onArgument(unix.SYS_OPENAT, 2, unix.O_WRONLY|unix.O_RDWR))
 	}
+	if p.reader != nil {
+		t.servers.own, all = []string{p.reader.Scratch}, slices.Concat(lookupRules(), all)
+	}
 	if intercept(all, unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, decide) == nil {
 		return nil
 	}
 	// Without that flag, of Linux 5.19, a signal can fail a call that waits for us. Code expects that of sockets, but not of files.
+	p.reader.giveUp()
 	if p.note(cannotWatch, 1); g == nil || intercept(rules, 0, decide) == nil || !p.Access.Guard {
 		return nil
 	}

@@ -18,6 +18,7 @@ type supervisor struct {
 	line    *net.UnixConn
 	notices *json.Decoder
 	network *Network
+	inputs  *Inputs
 	// kind tells apart supervisors with other terms.
 	kind string
 	dead bool
@@ -34,7 +35,7 @@ func (b *Box) hire(c Command) (*supervisor, error) {
 	}
 	t := terms{Unconfined: b.scratch.policy.Unconfined, Memory: b.scratch.policy.Memory, Writable: append(slices.Clone(b.scratch.writable), b.dir)}
 	t.Writable = append(t.Writable, c.Caches...)
-	t.ContactFile, t.Access = b.contactFile(), b.scratch.access()
+	t.ContactFile, t.Access, t.Provenance = b.contactFile(), b.scratch.access(), b.provenance(c)
 	if t.Access != nil {
 		t.Access.Files = b.files(c)
 	}
@@ -87,7 +88,7 @@ func (s *Scratch) startSupervisor(t terms) (*supervisor, error) {
 		_ = line.Close()
 		return nil, err
 	}
-	hired := &supervisor{cmd: cmd, line: line, notices: json.NewDecoder(line), network: s.policy.Network}
+	hired := &supervisor{cmd: cmd, line: line, notices: json.NewDecoder(line), network: s.policy.Network, inputs: s.policy.Inputs}
 	_ = hired.send(t, nil)
 	return hired, nil
 }
@@ -123,6 +124,7 @@ func (s *supervisor) listen() notice {
 		var n notice
 		if err := s.notices.Decode(&n); err != nil {
 			s.dead = true
+			s.inputs.add(nil, true)
 			return notice{Ended: true, Status: 128 + int(syscall.SIGKILL)}
 		}
 		switch {
@@ -131,6 +133,7 @@ func (s *supervisor) listen() notice {
 		case n.Wrote != "":
 			s.network.written.Store(n.Wrote, true)
 		default:
+			s.inputs.add(n.Inputs, n.UnknownInputs)
 			return n
 		}
 	}

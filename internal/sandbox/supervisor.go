@@ -16,6 +16,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/diffcatch/diffcatch/internal/cache"
 )
 
 // terms are the first message to a supervisor, and hold for all of its commands.
@@ -28,6 +30,8 @@ type terms struct {
 	ContactFile string
 	Own         []string
 	Access      *access
+	// Provenance, if set, has the inputs of each command told of at its end.
+	Provenance *provenance
 }
 
 // An order starts a command, and comes with the file for its output. Or it stops the one that is running.
@@ -48,6 +52,8 @@ type notice struct {
 	Ended           bool
 	Status          int
 	Fault           string
+	Inputs          []cache.Input
+	UnknownInputs   bool
 }
 
 const (
@@ -67,6 +73,8 @@ type post struct {
 	// inherited holds open each file that a command has been given.
 	inherited map[string]*os.File
 	contact   *os.File
+	// reader is nil unless inputs are wanted.
+	reader *reader
 }
 
 // supervise runs commands until diffcatch is gone. It tells of each one's end only when all that it started is gone too.
@@ -95,6 +103,7 @@ func supervise() int {
 		if err != nil {
 			end.Fault = err.Error()
 		}
+		p.reader.report(&end)
 		p.tell(end)
 	}
 	return 0
@@ -110,7 +119,9 @@ func (p *post) prepare() (err error) {
 			return fmt.Errorf("cannot set up the sandbox (--no-sandbox goes without): %w", err)
 		}
 	}
-	if !p.Watch && p.Access == nil {
+	if p.Provenance != nil {
+		p.reader = &reader{provenance: p.Provenance, seen: map[string]bool{}}
+	} else if !p.Watch && p.Access == nil {
 		return nil
 	}
 	if p.contact, err = os.OpenFile(p.ContactFile, os.O_WRONLY, 0); err != nil {
@@ -199,6 +210,7 @@ func (p *post) start(o *order) (pid int, err error) {
 	for _, entry := range o.Env {
 		if path, isPath := strings.CutPrefix(entry, "PATH="); isPath {
 			_ = os.Setenv("PATH", path) // That is where the program is looked for.
+			p.reader.noteProgramFolders(path)
 		}
 	}
 	cmd := exec.Command(argv[0], argv[1:]...)

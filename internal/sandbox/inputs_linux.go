@@ -1,0 +1,77 @@
+package sandbox
+
+import (
+	"os"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+// lookup says how a system call that reads a file, or asks about one, names it.
+type lookup struct {
+	fileCall
+	opens bool
+	// ofDescriptor is the argument whose AT_EMPTY_PATH makes it a question about an open file, or 0.
+	ofDescriptor uint32
+}
+
+var (
+	fromDescriptor = fileCall{paths: []int{1}, at: true}
+
+	lookups = withOlderLookups(map[uint32]lookup{
+		unix.SYS_OPENAT:     {fileCall: fromDescriptor, opens: true},
+		unix.SYS_OPENAT2:    {fileCall: fromDescriptor, opens: true},
+		unix.SYS_NEWFSTATAT: {fileCall: fromDescriptor, ofDescriptor: 3},
+		unix.SYS_STATX:      {fileCall: fromDescriptor, ofDescriptor: 2},
+		unix.SYS_FACCESSAT:  {fileCall: fromDescriptor},
+		unix.SYS_FACCESSAT2: {fileCall: fromDescriptor},
+	})
+)
+
+func lookupRules() (rules []rule) {
+	for number, l := range lookups {
+		if l.ofDescriptor == 0 {
+			rules = append(rules, on(number, notify))
+		} else {
+			rules = append(rules, unlessArgument(number, l.ofDescriptor, unix.AT_EMPTY_PATH))
+		}
+	}
+	return rules
+}
+
+// tracker shows a reader the calls that it has to know of.
+type tracker struct {
+	*reader
+	servers onlooker
+	callers map[uint32]bool
+}
+
+func (t *tracker) look(c call) {
+	l, isLookup := lookups[c.number]
+	if !isLookup {
+		if t.servers.reachesOutside(c) {
+			t.giveUp()
+		}
+		return
+	}
+	path := l.namedIn(c, l.paths[0])
+	if path != "" {
+		t.note(path, l.opens)
+	}
+	// A caller that we know may have become another program, which then begins by looking for its libraries.
+	if !t.callers[c.pid] || path == "/etc/ld.so.cache" {
+		t.callers[c.pid] = true
+		if program, err := os.Readlink("/proc/" + strconv.Itoa(int(c.pid)) + "/exe"); err == nil {
+			t.note(program, true)
+		}
+	}
+}
+
+// onlyReads reports whether a call is shown for no other reason than to learn of inputs.
+func onlyReads(c call) bool {
+	if f, mayWrite := fileCalls[c.number]; mayWrite {
+		return f.flags != 0 && c.args[f.flags]&forWriting == 0
+	}
+	_, isLookup := lookups[c.number]
+	return isLookup
+}

@@ -1,0 +1,78 @@
+package sandbox
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/diffcatch/diffcatch/internal/cache"
+)
+
+func TestInputsNoticeEveryChangeToWhatWasUsed(t *testing.T) {
+	for name, c := range map[string]struct {
+		use, change string
+		matters     bool
+	}{
+		"a file that was read":               {"cat data/a", "echo 2 >data/a", true},
+		"one named from another folder":      {"cd data; cat a", "echo 2 >data/a", true},
+		"one that was not read":              {"cat data/a", "echo 2 >data/b", false},
+		"one that was missing":               {"test ! -e data/c", "touch data/c", true},
+		"a folder that was listed":           {"ls data", "touch data/c", true},
+		"a folder that was only asked for":   {"test -d data", "touch data/c", false},
+		"a file outside the repository":      {"cat $OUTSIDE/x", "echo 2 >$OUTSIDE/x", true},
+		"one behind a link":                  {"cat link", "echo 2 >$OUTSIDE/x", true},
+		"a program that was run":             {"$OUTSIDE/bin/tool /dev/null", "cp /bin/sh $OUTSIDE/bin/tool", true},
+		"a program that comes onto PATH":     {"true", "touch $OUTSIDE/bin/other", true},
+		"git's own files":                    {"cat .git/HEAD", "git symbolic-ref HEAD refs/heads/other", true},
+		"a file that the test made itself":   {"echo 1 >new; cat new; echo 1 >$TMPDIR/x; cat $TMPDIR/x", "true", false},
+		"bytecode, which follows its source": {"cat __pycache__/a.pyc", "echo 2 >__pycache__/a.pyc", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			outside, inputs := t.TempDir(), &Inputs{}
+			t.Setenv("OUTSIDE", outside)
+			t.Setenv("PATH", outside+"/bin:"+os.Getenv("PATH"))
+			box, root := newBoxUnder(t, Policy{Inputs: inputs}, `mkdir data __pycache__ $OUTSIDE/bin; cp /bin/cat $OUTSIDE/bin/tool
+				for file in data/a data/b __pycache__/a.pyc $OUTSIDE/x; do echo 1 >$file; done; ln -s $OUTSIDE/x link; sleep 0.02`)
+			if output, status := box.shell(c.use); status != 0 {
+				t.Fatal(output)
+			}
+			all, complete := inputs.All()
+			isStale := func(input cache.Input) bool { return !input.Holds() }
+			if !complete || slices.ContainsFunc(all, isStale) {
+				t.Fatalf("before the change: complete is %t, in %v", complete, all)
+			}
+			change := exec.Command("sh", "-ec", c.change)
+			change.Dir = root
+			must(change.Output())
+			if got := slices.ContainsFunc(all, isStale); got != c.matters {
+				t.Errorf("the change was noticed: %t", got)
+			}
+		})
+	}
+}
+
+func TestInputsAreUnknownOnceAServerIsUsed(t *testing.T) {
+	server := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer server.Close()
+	inputs := &Inputs{}
+	box, _ := newBoxUnder(t, Policy{Inputs: inputs}, "touch a")
+	if output, status := box.shell(fmt.Sprintf("bash -c ': </dev/tcp/127.0.0.1/%d'", server.Addr().(*net.TCPAddr).Port)); status != 0 {
+		t.Fatal(output)
+	}
+	if _, complete := inputs.All(); complete {
+		t.Error("the inputs count as complete")
+	}
+}
+
+func TestDependAddsWhatNoCommandReads(t *testing.T) {
+	inputs, file := &Inputs{}, filepath.Join(t.TempDir(), "settings")
+	box, _ := newBoxUnder(t, Policy{Inputs: inputs}, "touch a")
+	box.Depend(file)
+	if all, _ := inputs.All(); !slices.Equal(all, []cache.Input{{Path: file}}) {
+		t.Errorf("got %v", all)
+	}
+}
