@@ -35,9 +35,11 @@ func (a *App) divide(s subject, flags *scoreFlags, files settingsFiles, changed 
 }
 
 // plan makes a plan for each project that the change touches.
-func (a *App) plan(ctx context.Context, s subject, flags *scoreFlags, files settingsFiles) (plans []*score.Plan, err error) {
+func (a *App) plan(ctx context.Context, s subject, flags *scoreFlags, files settingsFiles, cache score.Cache) (plans []*score.Plan, err error) {
+	selection := files.selection(s)
+	selection.Cache = cache
 	for _, part := range a.divide(s, flags, files, s.files) {
-		plan, err := score.NewPlan(ctx, part.Language, files.project(s, flags, part), part.Files, files.selection(s))
+		plan, err := score.NewPlan(ctx, part.Language, files.project(s, flags, part), part.Files, selection)
 		if err != nil {
 			return nil, err
 		}

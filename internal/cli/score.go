@@ -72,7 +72,7 @@ type scoring struct {
 // prepareScore finds the mutants, and runs no test. It returns a scoring with no plan if it fails.
 func (run *run) prepareScore(ctx context.Context) (*scoring, error) {
 	s := &scoring{run: run, awaitTestChanges: run.readTestChanges()}
-	plans, err := run.app.plan(ctx, run.subject, run.flags, run.files)
+	plans, err := run.app.plan(ctx, run.subject, run.flags, run.files, run.flags.cache(run.settings, run.policy))
 	if err == nil {
 		err = run.app.addConcerns(ctx, &run.flags.suggest, run.subject, plans, run.settings.Budget)
 	}

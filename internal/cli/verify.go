@@ -114,7 +114,7 @@ func (a *App) scoreWithout(ctx context.Context, v *verification, scratch *sandbo
 	if s.snapshot, err = scratch.Edited(edits); err != nil {
 		return nil, err
 	}
-	plans, err := a.plan(ctx, s, v.flags, v.settingsFiles)
+	plans, err := a.plan(ctx, s, v.flags, v.settingsFiles, score.Cache{Store: v.flags.store(), OnlyKillers: true})
 	if err == nil {
 		plans, err = v.assign(ctx, plans)
 	}

@@ -97,6 +97,7 @@ func (r *Report) joinScores(shards []*Report) {
 		r.HowTested.InMemory += s.HowTested.InMemory
 		r.HowTested.FreshProcess += s.HowTested.FreshProcess
 		r.HowTested.NotRun += s.HowTested.NotRun
+		r.HowTested.Cached += s.HowTested.Cached
 		r.ExcusedTests, suite = append(r.ExcusedTests, s.ExcusedTests...), suite.Join(s.Shard.Duty)
 	}
 	if r.Injected > 0 {

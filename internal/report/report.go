@@ -99,6 +99,8 @@ type HowTested struct {
 	InMemory     int `json:"in_memory"`
 	FreshProcess int `json:"fresh_process"`
 	NotRun       int `json:"not_run"`
+	// Cached counts those of the three whose verdicts are an earlier run's.
+	Cached int `json:"cached,omitempty"`
 }
 
 // New puts a report together. If the run ended early, stopped says why.
@@ -143,7 +145,9 @@ func (r *Report) add(v score.Verdict, stopped string) {
 		r.Caught++
 	}
 	if v.Status.Caught() || v.Status.Missed() {
-		r.Injected++
+		if r.Injected++; v.Cached {
+			r.HowTested.Cached++
+		}
 		*[]*int{score.NotRun: &r.HowTested.NotRun, score.InMemory: &r.HowTested.InMemory, score.FromDisk: &r.HowTested.FreshProcess}[v.Route]++
 	}
 }

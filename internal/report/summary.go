@@ -104,12 +104,21 @@ func (r *Report) scoreExtent() string {
 	if ignored > 0 {
 		notes = append(notes, fmt.Sprintf("Filters left out %d.", ignored))
 	}
+	extent := ""
 	if tests := r.Baseline.Passed + r.Baseline.Skipped + len(r.ExcusedTests); r.Baseline.Whole && tests == 0 {
-		notes = append(notes, fmt.Sprintf("Ran the whole suite, in %.1f s.", r.Seconds))
+		extent = "the whole suite"
 	} else if r.Baseline.Whole {
-		notes = append(notes, fmt.Sprintf("Ran the whole suite of %s, in %.1f s.", Count(tests, "test"), r.Seconds))
+		extent = "the whole suite of " + Count(tests, "test")
 	} else if tests > 0 {
-		notes = append(notes, fmt.Sprintf("Ran %s, not the whole suite, in %.1f s.", Count(tests, "test"), r.Seconds))
+		extent = Count(tests, "test") + ", not the whole suite"
+	}
+	if r.HowTested.Cached > 0 {
+		notes = append(notes, fmt.Sprintf("Took %s from the cache, in %.1f s.", Count(r.HowTested.Cached, "verdict"), r.Seconds))
+		if extent != "" {
+			notes = append(notes, "The score rests on "+extent+".")
+		}
+	} else if extent != "" {
+		notes = append(notes, fmt.Sprintf("Ran %s, in %.1f s.", extent, r.Seconds))
 	}
 	return strings.Join(notes, " ")
 }

@@ -79,11 +79,23 @@ func (b *Box) provenance(c Command) *provenance {
 			p.Passed = append(p.Passed, filepath.Join(user, name))
 		}
 	}
+	if settings, err := os.UserConfigDir(); err == nil {
+		p.Passed = append(p.Passed, filepath.Join(settings, "go", "telemetry"))
+	}
 	return p
 }
 
-// derived are the names of folders that tools fill from other files, which they look at first.
-var derived = slices.Concat([]string{derivedFolder}, toolCaches)
+// IsDerived reports whether a path is in a folder that a tool keeps for itself, and that cannot change a result.
+func IsDerived(path string) bool {
+	above := ""
+	for name := range strings.SplitSeq(path, "/") {
+		if name == derivedFolder || slices.Contains(toolCaches, name) || above == packagesFolder && slices.Contains(packageCaches, name) {
+			return true
+		}
+		above = name
+	}
+	return false
+}
 
 // origin returns "" for a path that is no input. Dots are left in it, since what they mean depends on links.
 func (p *provenance) origin(path string) string {
@@ -99,12 +111,8 @@ func (p *provenance) origin(path string) string {
 	} else if _, own := under(p.Original); !own && slices.ContainsFunc(p.Passed, func(folder string) bool { _, ok := under(folder); return ok }) {
 		return ""
 	}
-	above := ""
-	for name := range strings.SplitSeq(path, "/") {
-		if slices.Contains(derived, name) || above == packagesFolder && slices.Contains(packageCaches, name) || above == "go" && name == "telemetry" {
-			return ""
-		}
-		above = name
+	if IsDerived(path) {
+		return ""
 	}
 	return path
 }

@@ -130,8 +130,8 @@ func (h Hand) Survey(ctx context.Context, survey lang.Survey) (seen []lang.Obser
 	r := h.bench.run
 	var contact lang.Contact
 	r.locked(func() {
-		contact = r.contactOf(r.testsOf(survey.Tests))
-		// What the tests touch is not known before they have run.
+		// What the tests touch is not known before they have run, so a survey that goes again alone has to wait for this one.
+		contact = max(lang.Unseen, r.contactOf(r.testsOf(survey.Tests)))
 		if r.observed == 0 {
 			contact = lang.Shared
 		}

@@ -40,11 +40,11 @@ func (r *run) reopenDoubtfulKills() {
 		if !s.Status.Caught() || s.killer == nil {
 			continue
 		}
-		asInOrder := s.provedInOrder || r.blind || s.infectedOutside || slices.Contains(s.readBy, s.killer) || s.killer.place < r.surveyStart ||
+		asInOrder := s.provedInOrder || r.blind || s.infectedOutside || slices.Contains(s.readBy, s.killer) || s.killer.place < max(r.surveyStart, 1) ||
 			s.killer.group != nil && !s.killer.group.surveyed ||
 			reachedBy(s.infects, s.killer) && r.takesSameWay(s.killer)
 		if s.killer.excused != nil || s.masked || !asInOrder {
-			s.Status, s.Evidence, s.killer, s.leads, s.doubted = Pending, "", nil, nil, true
+			s.Status, s.Evidence, s.Cached, s.killer, s.leads, s.doubted = Pending, "", false, nil, nil, true
 		}
 	}
 }

@@ -50,7 +50,9 @@ func (r *run) surveyNearGroups(ctx context.Context, worker lang.Worker, ordered 
 	}
 	var groups []lang.Test
 	for _, t := range near {
-		if !slices.ContainsFunc(groups, func(g lang.Test) bool { return g.Key == t.Group }) {
+		var known bool
+		r.locked(func() { known = r.tests[t.Group] != nil && r.tests[t.Group].surveyed })
+		if !known && !slices.ContainsFunc(groups, func(g lang.Test) bool { return g.Key == t.Group }) {
 			groups = append(groups, groupOf(t))
 		}
 	}

@@ -18,13 +18,15 @@ type hints struct {
 	files []change.File
 	// own is set if the change itself wrote those lines.
 	own bool
+	// killers has the keys of the tests and groups that caught a mutant in an earlier run. They count as the change's own.
+	killers map[string]bool
 }
 
 const mostOwnFiles, mostGuessedFiles = 16, 3
 
 func (p *Plan) hints() hints {
 	if len(p.changedTests) > 0 {
-		return hints{p.changedTests[:min(len(p.changedTests), mostOwnFiles)], true}
+		return hints{files: p.changedTests[:min(len(p.changedTests), mostOwnFiles)], own: true}
 	}
 	type guess struct {
 		change.File
@@ -66,7 +68,7 @@ func (p *Plan) hints() hints {
 
 func (p *Plan) testFiles() []string {
 	return slices.DeleteFunc(slices.Clone(p.Project.Snapshot.Files), func(name string) bool {
-		return !slices.Contains(p.extensions, path.Ext(name)) || !change.Within(name, p.Project.Root) || !p.Codebase.IsTest(name)
+		return !p.isCode(name) || !change.Within(name, p.Project.Root) || !p.Codebase.IsTest(name)
 	})
 }
 
@@ -114,8 +116,14 @@ func (h hints) nearestFirst(tests []lang.Test) (ordered []lang.Test, holding int
 		}
 	}
 	ordered = slices.Clone(tests)
-	slices.SortStableFunc(ordered, func(a, b lang.Test) int { return cmp.Compare(distances[a.File][a.Line], distances[b.File][b.Line]) })
-	for holding < len(ordered) && distances[ordered[holding].File][ordered[holding].Line] == 0 {
+	distanceOf := func(t lang.Test) int {
+		if h.killers[t.Key] {
+			return 0
+		}
+		return distances[t.File][t.Line]
+	}
+	slices.SortStableFunc(ordered, func(a, b lang.Test) int { return cmp.Compare(distanceOf(a), distanceOf(b)) })
+	for holding < len(ordered) && distanceOf(ordered[holding]) == 0 {
 		holding++
 	}
 	return ordered, holding

@@ -123,6 +123,9 @@ func (r *run) hasLeads(s *suspect) bool { return !r.NoSelect && !s.doubted && le
 func (r *run) nextLeads(s *suspect) []*test {
 	s.leads = slices.DeleteFunc(s.leads, func(t *test) bool { return t.needsContext || t.excused != nil || t.result != lang.Passed })
 	slices.SortFunc(s.leads, func(a, b *test) int { return cmp.Or(cmp.Compare(b.kills, a.kills), cmp.Compare(a.rank, b.rank)) })
+	if at := slices.IndexFunc(s.leads, func(t *test) bool { return t.Key == s.earlierKiller.Test.Key }); at > 0 {
+		s.leads[0], s.leads[at] = s.leads[at], s.leads[0]
+	}
 	left := max(huntAllowance, r.elapsed/4) - s.spent
 	var batch []*test
 	for _, t := range s.leads {

@@ -80,6 +80,8 @@ type suspect struct {
 	killer *test
 	// provedInOrder is set if the killer failed in its place in the suite.
 	provedInOrder bool
+	// provedAlone is set if it also failed with no other test before it.
+	provedAlone bool
 	// masked is set if the killer passed there.
 	masked bool
 
@@ -88,6 +90,9 @@ type suspect struct {
 	executedBy, infects, readBy                   []*test
 	// cleared holds the tests that it passed in their place in the suite, leaving nothing behind.
 	cleared map[*test]bool
+	// earlierKiller and executedEarlierBy come from the cache.
+	earlierKiller     killer
+	executedEarlierBy []*test
 	// doubted is set if its kill was taken back, so that only the whole suite can judge it.
 	doubted bool
 	// branched is set once branches have had their chance to clear it.
@@ -102,6 +107,9 @@ func newLedger(plan *Plan, progress Progress) *ledger {
 		if m.Ignored == "" {
 			l.verdicts[i].Status = Pending
 			s := &suspect{Verdict: &l.verdicts[i], tried: map[*test]bool{}, cleared: map[*test]bool{}}
+			if plan.recollection != nil {
+				s.earlierKiller = plan.recollection.Killers[m.ID]
+			}
 			l.suspects, l.byID[m.ID] = append(l.suspects, s), s
 		}
 	}
@@ -212,7 +220,7 @@ func (l *ledger) decide(s *suspect, status Status, evidence string) {
 	if status == Survived {
 		l.suspectSurvival(s)
 	}
-	s.Status, s.Evidence, s.Provisional, s.leads = status, evidence, false, nil
+	s.Status, s.Evidence, s.Provisional, s.Cached, s.leads = status, evidence, false, false, nil
 }
 
 func (l *ledger) suspectSurvival(s *suspect) {

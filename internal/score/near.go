@@ -19,7 +19,7 @@ func (r *run) tryNearTests(ctx context.Context) (allPassed bool, err error) {
 	if r.NoSelect {
 		return false, nil
 	}
-	hints := r.plan.hints()
+	hints := r.nearHints()
 	if len(hints.files) == 0 {
 		return false, nil
 	}
@@ -38,7 +38,11 @@ func (r *run) tryNearTests(ctx context.Context) (allPassed bool, err error) {
 func (r *run) surveyNear(ctx context.Context, worker lang.Worker, hints hints) (allPassed bool, err error) {
 	started := time.Now()
 	listed, err := worker.List(ctx, hints.paths())
-	r.locked(func() { r.loading = time.Since(started) })
+	r.locked(func() {
+		if r.loading = max(r.loading, time.Since(started)); err == nil && len(r.plan.addedTests()) > 0 {
+			r.restore(listed)
+		}
+	})
 	if err != nil || len(listed) == 0 {
 		return false, err
 	}

@@ -27,6 +27,7 @@ type Selection struct {
 	Exclude map[string][]string
 	// WholeFiles is set if the files were named rather than changed, so that tests among them are nothing special.
 	WholeFiles bool
+	Cache      Cache
 }
 
 // Plan is all that can be known about a change without running anything.
@@ -44,7 +45,9 @@ type Plan struct {
 	// Watch is nil unless other work is to learn from the run.
 	Watch *Watch
 
-	duty         duty
+	duty duty
+	// recollection is nil unless there is a cache.
+	recollection *recollection
 	changedTests []change.File
 	extensions   []string
 }
@@ -63,7 +66,8 @@ func NewPlan(ctx context.Context, language lang.Language, project lang.Project, 
 		return p, err
 	}
 	var gaps []lang.Gap
-	p.Mutants, gaps, err = p.Codebase.Scan(ctx, sources)
+	p.recollection = p.recall(selection.Cache)
+	p.Mutants, gaps, err = p.scan(ctx, sources)
 	p.Gaps = append(p.Gaps, gaps...)
 	for _, m := range p.Mutants {
 		if m.Ignored == "" {

@@ -24,6 +24,9 @@ const (
 	spinPatience = 100 * time.Millisecond
 )
 
+// timeLimit is the evidence for a timeout that was waited out.
+const timeLimit = "time limit"
+
 // errInvalid ends the work on a mutant that turns out not to compile.
 var errInvalid = errors.New("the mutant does not compile")
 
@@ -145,9 +148,10 @@ func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, against
 	case !seen.InMemory:
 		most = 2 // The import may have drawn on chance.
 	}
+	alone := len(tests) == 1 && !tests[0].IsGroup()
 	for started := time.Now(); seen.Ending == lang.Red && worthRepeating(failures, most, started); {
 		if r.failsAlone(ctx, worker, s, trial, seen) {
-			failures++
+			failures, alone = failures+1, true
 		} else if !again() {
 			return false, err
 		}
@@ -155,7 +159,7 @@ func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, against
 	if len(tests) == 1 && !tests[0].IsGroup() {
 		err = r.surveyAlone(ctx, worker, s, tests[0])
 	}
-	r.locked(func() { caught = r.convict(s, seen, tests) })
+	r.locked(func() { caught, s.provedAlone = r.convict(s, seen, tests), alone })
 	return caught, err
 }
 
@@ -192,7 +196,7 @@ func (r *run) convict(s *suspect, seen lang.Outcome, tests []*test) bool {
 	s.provedInOrder, s.masked = inOrder, false
 	switch seen.Ending {
 	case lang.Overdue:
-		r.decide(s, Timeout, "time limit")
+		r.decide(s, Timeout, timeLimit)
 	case lang.Endless:
 		r.decide(s, Timeout, seen.Detail)
 	default:

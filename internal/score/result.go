@@ -53,6 +53,8 @@ type Verdict struct {
 	// ReachedBy has the tests that were seen to run the mutated code.
 	ReachedBy []lang.Test
 	Route     Route
+	// Cached is set if the verdict is that of an earlier run.
+	Cached bool
 }
 
 // Excused is a test whose result does not count, because it fails without any mutant.
@@ -133,9 +135,7 @@ func (l *ledger) result() *Result {
 		if s.killer != nil {
 			s.KilledBy = s.killer.Name
 		}
-		for _, t := range s.executedBy {
-			s.ReachedBy = append(s.ReachedBy, t.Test)
-		}
+		s.ReachedBy = neutral(l.reachOf(s))
 	}
 	ran := l.suite
 	if !l.whole {
@@ -156,6 +156,14 @@ func (l *ledger) result() *Result {
 	}
 	slices.SortFunc(result.Excused, func(a, b Excused) int { return strings.Compare(a.Name, b.Name) })
 	return result
+}
+
+// reachOf lists the tests that have run a mutant's code, in this run or, if they have not run since, in the last.
+func (l *ledger) reachOf(s *suspect) []*test {
+	if len(s.executedEarlierBy) == 0 || l.whole {
+		return s.executedBy
+	}
+	return slices.Concat(s.executedBy, slices.DeleteFunc(slices.Clone(s.executedEarlierBy), func(t *test) bool { return t.place > 0 }))
 }
 
 // Abandoned is the result of a run that could judge no project.

@@ -74,11 +74,23 @@ func newRun(plan *Plan, options Options) *run {
 	return &run{Options: options, plan: plan, ledger: newLedger(plan, options.Progress)}
 }
 
-func runProject(ctx context.Context, plan *Plan, options Options) (_ *Result, err error) {
+func runProject(ctx context.Context, plan *Plan, options Options) (result *Result, err error) {
 	r := newRun(plan, options)
 	r.WholeSuite = r.WholeSuite && (plan.Found > 0 || len(plan.Sources)+len(plan.changedTests) > 0 && plan.hasTests())
-	if ctx.Err() != nil || len(r.suspects) == 0 && !r.WholeSuite && !slices.ContainsFunc(r.gaps, func(gap lang.Gap) bool { return gap.Broken }) {
+	if ctx.Err() != nil || len(r.suspects) == 0 && !r.WholeSuite && !slices.ContainsFunc(r.gaps, isBroken) {
 		return r.result(), nil
+	} else if result = r.remembered(); result != nil {
+		return result, nil
+	}
+	if known := plan.recollection; known != nil {
+		if !known.OnlyKillers {
+			options.Sandbox.Inputs = &sandbox.Inputs{}
+		}
+		if known.scanLater != nil {
+			if err := known.scanLater(ctx); err != nil {
+				return nil, err
+			}
+		}
 	}
 	var runner lang.Runner
 	if plan.Watch == nil {
@@ -96,11 +108,14 @@ func runProject(ctx context.Context, plan *Plan, options Options) (_ *Result, er
 	}
 	r.crew = newCrew(scratch, runner, max(1, min(options.Jobs, len(r.suspects))), options.Trace)
 	defer func() {
+		// The inputs are known only when every process has ended.
 		r.crew.dismiss()
+		r.remember(err == nil && ctx.Err() == nil, options.Sandbox.Inputs)
 		err = errors.Join(err, scratch.Close())
 	}()
 	for err = r.judge(ctx); errors.Is(err, lang.ErrStartOver); err = r.judge(ctx) {
 		crew, wholeSuite := r.crew, r.WholeSuite
+		plan.forget()
 		r = newRun(plan, options)
 		if r.crew, r.WholeSuite = crew, wholeSuite; plan.Watch != nil {
 			plan.Watch.spoilt = true
@@ -109,11 +124,14 @@ func runProject(ctx context.Context, plan *Plan, options Options) (_ *Result, er
 	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
-	return r.result(), nil
+	return r.conclusion(), nil
 }
 
 // judge goes from cheap to dear, and stops when no mutant is left alive.
 func (r *run) judge(ctx context.Context) error {
+	if len(r.plan.addedTests()) == 0 {
+		r.locked(func() { r.restore(nil) })
+	}
 	if err := r.checkSyntax(ctx, r.looksBroken); err != nil || r.allSettled() && !r.WholeSuite {
 		return err
 	}
