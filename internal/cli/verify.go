@@ -20,7 +20,7 @@ import (
 
 // verifyFlags are those of the main command that verify has too.
 var verifyFlags = []string{
-	"base", "all", "test-command", "pytest", "max-mutants", "jobs", "ignore-failing", "allow-write", "allow-net", "memory", "no-sandbox", "trace",
+	"base", "all", "test-command", "pytest", "max-mutants", "jobs", "ignore-failing", "no-cache", "allow-write", "allow-net", "memory", "no-sandbox", "trace",
 }
 
 func (a *App) verifyCommand() *cobra.Command {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/diffcatch/diffcatch/internal/cache"
+	"github.com/diffcatch/diffcatch/internal/change"
 )
 
 // mostInputs bounds the paths that are kept. Looking at more would take longer than many a run.
@@ -89,7 +90,7 @@ func (b *Box) provenance(c Command) *provenance {
 func IsDerived(path string) bool {
 	above := ""
 	for name := range strings.SplitSeq(path, "/") {
-		if name == derivedFolder || slices.Contains(toolCaches, name) || above == packagesFolder && slices.Contains(packageCaches, name) {
+		if name == derivedFolder || name == change.StateFolder || slices.Contains(toolCaches, name) || above == packagesFolder && slices.Contains(packageCaches, name) {
 			return true
 		}
 		above = name
@@ -140,9 +141,13 @@ func (r *reader) note(path string, opened bool) {
 	if !opened {
 		stamp = stamp.Unlisted()
 	}
+	r.keep(cache.Input{Path: path, Stamp: stamp})
+}
+
+func (r *reader) keep(input cache.Input) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.fresh = append(r.fresh, cache.Input{Path: path, Stamp: stamp})
+	r.fresh = append(r.fresh, input)
 }
 
 func (r *reader) isNews(path string, opened bool) bool {

@@ -1,10 +1,13 @@
 package sandbox
 
 import (
+	"encoding/binary"
 	"os"
 	"strconv"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/diffcatch/diffcatch/internal/cache"
 )
 
 // lookup says how a system call that reads a file, or asks about one, names it.
@@ -49,7 +52,7 @@ type tracker struct {
 func (t *tracker) look(c call) {
 	l, isLookup := lookups[c.number]
 	if !isLookup {
-		if t.servers.reachesOutside(c) {
+		if t.servers.reachesOutside(c) && !t.missesSocket(c) {
 			t.giveUp()
 		}
 		return
@@ -65,6 +68,21 @@ func (t *tracker) look(c call) {
 			t.note(program, true)
 		}
 	}
+}
+
+// missesSocket notes a try at a unix socket that is not there, as libraries make in looking for a daemon.
+func (t *tracker) missesSocket(c call) bool {
+	const familySize = 2
+	family, err := c.read(c.args[1], familySize)
+	if err != nil || c.number != unix.SYS_CONNECT || binary.NativeEndian.Uint16(family) != unix.AF_UNIX {
+		return false
+	}
+	missing := cache.Input{Path: c.text(c.args[1] + familySize)}
+	if !missing.Holds() {
+		return false
+	}
+	t.keep(missing)
+	return true
 }
 
 // onlyReads reports whether a call is shown for no other reason than to learn of inputs.

@@ -28,11 +28,13 @@ func TestInputsNoticeEveryChangeToWhatWasUsed(t *testing.T) {
 		"a program that was run":             {"$OUTSIDE/bin/tool /dev/null", "cp /bin/sh $OUTSIDE/bin/tool", true},
 		"a program that comes onto PATH":     {"true", "touch $OUTSIDE/bin/other", true},
 		"git's own files":                    {"cat .git/HEAD", "git symbolic-ref HEAD refs/heads/other", true},
+		"a socket that was missing":          {`python3 -c 'import os, socket; socket.socket(socket.AF_UNIX).connect_ex(os.environ["OUTSIDE"] + "/s")'`, "touch $OUTSIDE/s", true},
 		"a file that the test made itself":   {"echo 1 >new; cat new; echo 1 >$TMPDIR/x; cat $TMPDIR/x", "true", false},
 		"bytecode, which follows its source": {"cat __pycache__/a.pyc", "echo 2 >__pycache__/a.pyc", false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			outside, inputs := t.TempDir(), &Inputs{}
+			outside, inputs := must(os.MkdirTemp("", "outside")), &Inputs{} // A socket needs a short path.
+			t.Cleanup(func() { _ = os.RemoveAll(outside) })
 			t.Setenv("OUTSIDE", outside)
 			t.Setenv("PATH", outside+"/bin:"+os.Getenv("PATH"))
 			box, root := newBoxUnder(t, Policy{Inputs: inputs}, `mkdir data __pycache__ $OUTSIDE/bin; cp /bin/cat $OUTSIDE/bin/tool

@@ -37,14 +37,17 @@ type recollection struct {
 	memory
 	// stored is the Last that was loaded. It stays in the cache unless this run has a better one.
 	stored *lastRun
+	// changed names the first thing that has changed since then, and so has put an end to Last.
+	changed string
 	// added has the lines of the tests that are new since then.
 	added []change.File
 
-	// now has the state that this run rests on, as of since. It is not settled if a file was still being written.
-	now     lastRun
-	since   time.Time
-	settled bool
-	sources map[string]digest
+	// now has the state that this run rests on, as of since.
+	now   lastRun
+	since time.Time
+	// unsettled names a file that was changed too late for its stamp to be trusted.
+	unsettled string
+	sources   map[string]digest
 	// scanLater is set while the mutants come from memory, and the Codebase has not seen them.
 	scanLater func(context.Context) error
 }
@@ -67,7 +70,10 @@ func (p *Plan) recall(c Cache) *recollection {
 		r.sources[name] = sha256.Sum256(content)
 	}
 	r.stampProject(p)
-	if r.Last != nil && !r.stillHolds(p) {
+	if r.Last == nil {
+		return r
+	}
+	if r.changed = r.firstChange(p); r.changed != "" {
 		r.Last, r.added = nil, nil
 	}
 	return r
@@ -78,7 +84,7 @@ var passingVariables = []string{"_", "OLDPWD", "PWD", "SHLVL"}
 
 func (r *recollection) stampProject(p *Plan) {
 	world, snapshot := sha256.New(), p.Project.Snapshot
-	r.settled, r.now.TestFiles = true, map[string]testFile{}
+	r.now.TestFiles = map[string]testFile{}
 	program, _ := os.Executable()
 	// Tests that read the clock most often go by the date.
 	_, _ = fmt.Fprintf(world, "%v %s %q %q %q\n", cache.StampOf(program), r.since.Format(time.DateOnly), r.Terms, p.Project.Command, p.Project.Pytest)
@@ -96,8 +102,9 @@ func (r *recollection) stampProject(p *Plan) {
 	for _, name := range snapshot.Files {
 		var stamp cache.Stamp
 		if p.isCode(name) || slices.Contains(markers, path.Base(name)) {
-			stamp = cache.StampOf(snapshot.Where(name))
-			r.settled = r.settled && stamp.SettledBy(r.since)
+			if stamp = cache.StampOf(snapshot.Where(name)); !stamp.SettledBy(r.since) {
+				r.unsettled = name
+			}
 		}
 		if p.isCode(name) && change.Within(name, p.Project.Root) && p.Codebase.IsTest(name) {
 			r.now.TestFiles[name] = testFile{Stamp: stamp}
@@ -110,14 +117,14 @@ func (r *recollection) stampProject(p *Plan) {
 
 func (p *Plan) isCode(name string) bool { return slices.Contains(p.extensions, path.Ext(name)) }
 
-// stillHolds reports whether nothing has changed that the last run rested on, except that tests may have been added.
-func (r *recollection) stillHolds(p *Plan) bool {
+// firstChange returns "" if nothing has changed that the last run rested on, except that tests may have been added.
+func (r *recollection) firstChange(p *Plan) string {
 	if r.Last.World != r.now.World {
-		return false
+		return "the code, the list of files, a setting, the environment, the date or diffcatch"
 	}
 	for name := range r.Last.TestFiles {
 		if _, stays := r.now.TestFiles[name]; !stays {
-			return false
+			return name
 		}
 	}
 	for name, now := range r.now.TestFiles {
@@ -127,17 +134,22 @@ func (r *recollection) stillHolds(p *Plan) bool {
 		}
 		content, err := p.Project.Snapshot.Read(name)
 		if err != nil || known && before.Content == nil {
-			return false
+			return name
 		}
 		lines, only := addedTests(p.Codebase, name, before.Content, content)
-		if !only {
-			return false
+		if !only || len(r.added) == mostOwnFiles {
+			return name
 		} else if len(lines) > 0 {
 			r.added = append(r.added, change.File{Path: name, Lines: change.Lines{Numbers: lines}})
 		}
 	}
 	slices.SortFunc(r.added, func(a, b change.File) int { return strings.Compare(a.Path, b.Path) })
-	return len(r.added) <= mostOwnFiles && !slices.ContainsFunc(r.Last.Inputs, func(input cache.Input) bool { return !input.Holds() })
+	for _, input := range r.Last.Inputs {
+		if !input.Holds() {
+			return input.Path
+		}
+	}
+	return ""
 }
 
 // scan finds the mutants, or takes them from memory. For Go that saves asking the toolchain.

@@ -1,6 +1,7 @@
 package score
 
 import (
+	"context"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,21 @@ const (
 	mostTestBytes = 4 << 20
 )
 
+// prepareToRemember comes before a run of tests. It returns nil if their inputs are of no interest.
+func (r *run) prepareToRemember(ctx context.Context) (_ *sandbox.Inputs, err error) {
+	known := r.plan.recollection
+	if known == nil || known.OnlyKillers {
+		return nil, nil
+	}
+	if known.changed != "" {
+		r.trace("the earlier verdicts are void, since this has changed: " + known.changed)
+	}
+	if known.scanLater != nil {
+		err = known.scanLater(ctx)
+	}
+	return &sandbox.Inputs{}, err
+}
+
 // remember leaves what a run has found for the next. A run that did not come to its end leaves only its killers.
 func (r *run) remember(ended bool, inputs *sandbox.Inputs) {
 	known := r.plan.recollection
@@ -32,8 +48,13 @@ func (r *run) remember(ended bool, inputs *sandbox.Inputs) {
 			next.Killers[s.ID] = killer{s.killer.Test, s.killer.duration}
 		}
 	}
-	if ended && inputs != nil && known.settled && !slices.ContainsFunc(slices.Concat(r.gaps, r.plan.Gaps), isBroken) {
-		if used, complete := r.otherInputs(inputs); complete {
+	if ended && inputs != nil && !slices.ContainsFunc(slices.Concat(r.gaps, r.plan.Gaps), isBroken) {
+		switch used, complete := r.otherInputs(inputs); {
+		case !complete:
+			r.trace("the verdicts are not kept, since the tests use a server or cannot be watched")
+		case known.unsettled != "":
+			r.trace("the verdicts are not kept, since this has just changed: " + known.unsettled)
+		default:
 			result := r.conclusion()
 			next.Last = &known.now
 			next.Last.Inputs, next.Last.Baseline, next.Last.Excused = used, result.Baseline, result.Excused
@@ -41,7 +62,15 @@ func (r *run) remember(ended bool, inputs *sandbox.Inputs) {
 			r.keepLikelyTestFiles(next.Last)
 		}
 	}
-	_ = known.Store.Save(known.name, next)
+	if err := known.Store.Save(known.name, next); err != nil {
+		r.trace("nothing is kept: " + err.Error())
+	}
+}
+
+func (r *run) trace(ofCache string) {
+	if r.Trace != nil {
+		r.Trace("cache: " + ofCache)
+	}
 }
 
 func isBroken(gap lang.Gap) bool { return gap.Broken }
@@ -63,7 +92,9 @@ func (r *run) otherInputs(inputs *sandbox.Inputs) (other []cache.Input, complete
 				continue
 			}
 		}
-		kept[input], complete = true, complete && input.Stamp.SettledBy(known.since)
+		if kept[input] = true; !input.Stamp.SettledBy(known.since) {
+			known.unsettled = input.Path
+		}
 	}
 	return slices.Collect(maps.Keys(kept)), complete
 }

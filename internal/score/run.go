@@ -82,15 +82,8 @@ func runProject(ctx context.Context, plan *Plan, options Options) (result *Resul
 	} else if result = r.remembered(); result != nil {
 		return result, nil
 	}
-	if known := plan.recollection; known != nil {
-		if !known.OnlyKillers {
-			options.Sandbox.Inputs = &sandbox.Inputs{}
-		}
-		if known.scanLater != nil {
-			if err := known.scanLater(ctx); err != nil {
-				return nil, err
-			}
-		}
+	if options.Sandbox.Inputs, err = r.prepareToRemember(ctx); err != nil {
+		return nil, err
 	}
 	var runner lang.Runner
 	if plan.Watch == nil {
