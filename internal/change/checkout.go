@@ -43,10 +43,13 @@ func (s Snapshot) Environment(ctx context.Context, commit string, names ...strin
 		}
 		return !present[path.Dir(name)]
 	}
-	s.Extras = slices.DeleteFunc(slices.Clone(s.Extras), homeless)
+	s.Extras, s.lent = slices.DeleteFunc(slices.Clone(s.Extras), homeless), true
 	s.Files = slices.DeleteFunc(slices.Clone(s.Files), func(name string) bool { return !slices.Contains(names, path.Base(name)) || homeless(name) })
 	return s, err
 }
+
+// Lasts reports whether the snapshot is of a working tree that a later run may judge again, and not of or for a checkout.
+func (s Snapshot) Lasts() bool { return s.lender == "" && !s.lent }
 
 // CheckOut makes dir a repository of its own that is at commit, over whatever dir holds. It borrows this repository's
 // objects, and writes nothing here. If unborn is set, it has the commit's files but no commit.

@@ -27,6 +27,8 @@ type Snapshot struct {
 
 	untracked  []string
 	submodules map[string]Snapshot
+	// lent is set for what Environment returns.
+	lent bool
 }
 
 // WorkingTree lists the repository as it is on disk.

@@ -42,11 +42,18 @@ func (o *overlay) lay(b *Box, contents map[string][]byte, disturbed bool) error 
 			o.stamps[sum] = b.scratch.opened.Add(-time.Duration(len(o.stamps)) * time.Second)
 		}
 		// Writing a new file is many times faster than truncating one, which ext4 flushes on closing.
-		if err := errors.Join(os.Remove(path), os.WriteFile(path, content, b.Pristine.entries[name].mode),
+		if err := errors.Join(os.Remove(path), os.WriteFile(path, content, b.modeOf(name)),
 			os.Chtimes(path, o.stamps[sum], o.stamps[sum])); err != nil {
 			return err
 		}
 		o.laid[name] = content
 	}
 	return nil
+}
+
+func (b *Box) modeOf(name string) os.FileMode {
+	if e := b.Pristine.root.at(name); e.isFile() {
+		return e.mode
+	}
+	return 0o644
 }

@@ -6,16 +6,18 @@ import "path/filepath"
 // opened in the copy in the meantime. Where the system cannot tell, that function reports false.
 func (b *Box) WatchReads(files []string) (opened func() (_ []string, known bool)) {
 	w := newWatcher()
-	watched := map[int]string{}
+	watched := map[string]string{}
 	for _, file := range files {
-		watched[w.addReads(filepath.Join(b.Repo, file))] = file
+		path := filepath.Join(b.Repo, file)
+		watched[path] = file
+		w.addReads(path)
 	}
 	return func() (read []string, known bool) {
 		defer w.close()
-		known = w.drain(func(watch int, _ string) {
-			if file, ok := watched[watch]; ok {
+		known = w.drain(func(path, _ string) {
+			if file, ok := watched[path]; ok {
 				read = append(read, file)
-				delete(watched, watch)
+				delete(watched, path)
 			}
 		})
 		return read, known

@@ -19,6 +19,8 @@ import (
 type Policy struct {
 	// Unconfined lifts the limit on where it may write. The other limits stay.
 	Unconfined bool
+	// Afresh has every copy made anew, and none kept for a later run.
+	Afresh bool
 	// AllowWrite lists absolute paths that it may write to, besides its copy and the temp and cache folders.
 	AllowWrite []string
 	// Memory caps the resident bytes of one process tree.
@@ -41,11 +43,15 @@ type Scratch struct {
 	janitor  *janitor
 	boxes    atomic.Int32
 	opened   time.Time
+	layouts  layouts
+	shelf    *shelf
+	// bulky counts the large copies in the folder.
+	bulky atomic.Int32
 }
 
 // Open claims a scratch folder for copies of snapshot.
 func Open(snapshot change.Snapshot, policy Policy) (*Scratch, error) {
-	s := &Scratch{snapshot: snapshot, policy: policy, opened: time.Now()}
+	s := &Scratch{snapshot: snapshot, policy: policy, opened: time.Now(), shelf: shelfFor(snapshot, policy)}
 	if !policy.Unconfined {
 		if err := confinementAvailable(); err != nil {
 			return nil, err
@@ -71,8 +77,12 @@ func (s *Scratch) Edited(edits change.Edits) (change.Snapshot, error) {
 	return s.snapshot.With(edits, folder)
 }
 
-// Close removes the folder. Every process in it must have been stopped.
+// Close removes the folder, or leaves that to the janitor if it would take long. Every process in it must have been stopped.
 func (s *Scratch) Close() error {
+	if s.shelf != nil && s.shelf.thin(s.dir) || s.bulky.Load() > 0 {
+		go s.janitor.cmd.Wait() //nolint:errcheck // The next run to claim the folder removes what is left.
+		return errors.Join(s.janitor.leash.Close(), s.lock.Close())
+	}
 	err := removeTree(s.dir)
 	s.janitor.dismiss()
 	return errors.Join(err, s.lock.Close())

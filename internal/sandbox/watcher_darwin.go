@@ -5,10 +5,10 @@ type watcher struct{}
 
 func newWatcher() *watcher { return &watcher{} }
 
-func (*watcher) add(string) int { return 0 }
+func (*watcher) add(string) {}
 
-func (*watcher) addReads(string) int { return 0 }
+func (*watcher) addReads(string) {}
 
-func (*watcher) drain(func(int, string)) bool { return false }
+func (*watcher) drain(func(string, string)) bool { return false }
 
 func (*watcher) close() {}
