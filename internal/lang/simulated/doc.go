@@ -32,7 +32,7 @@
 //
 //	takes 2s       the default is 1 ms
 //	fails MESSAGE  the message may be left out
-//	flaky pf       passes and fails by that pattern, run after run
+//	flaky ppf      passes and fails by that pattern in its first runs
 //	varies         draws on the clock
 //	skips, stalls, crashes
 //	upset          fails if there are probes

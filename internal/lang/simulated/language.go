@@ -92,7 +92,7 @@ func (l *Language) failsByChance(key, pattern string) bool {
 		l.runs = map[string]int{}
 	}
 	l.runs[key]++
-	return pattern[(l.runs[key]-1)%len(pattern)] == 'f'
+	return l.runs[key] <= len(pattern) && pattern[l.runs[key]-1] == 'f'
 }
 
 type codebase struct {

@@ -7,7 +7,7 @@ import (
 )
 
 // Random writes a small project in which some test passes, and for which no verdict may differ from the oracle's.
-// Some of its tests may fail. With masks, an earlier test may hide a kill, which only a run of the whole suite can find out.
+// A test may fail, always or once. With masks, an earlier test may hide a kill, which only a run of the whole suite finds out.
 func Random(random *rand.Rand, masks bool) string {
 	g := &generator{Rand: random, masks: masks}
 	suite := g.oneOf("groups", "groups", "groups", "groups, reused", "unbranching", "", "", "")
@@ -73,7 +73,7 @@ func (g *generator) test(earlier []string, mustPass bool) string {
 			return fmt.Sprintf("kills %[1]s; after %[2]s: infects %[1]s", g.oneOf(g.maskable...), g.oneOf(earlier...))
 		}
 	case 4:
-		return g.oneOf("fails", "skips", "flaky pf", "flaky fp") + ", " + mild
+		return g.oneOf("fails", "skips", "flaky "+strings.Repeat("p", g.IntN(5))+"f") + ", " + mild
 	case 5, 6:
 		return g.oneOf("shares", "unseen", "varies") + ", " + usual
 	case 7:
