@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -77,5 +78,20 @@ func TestSet(t *testing.T) {
 		if err := got.Set(text); got != want || (err == nil) != want.IsSet() {
 			t.Errorf("%q: got %v, %v", text, got, err)
 		}
+	}
+}
+
+func TestSetSaysWhatIsWrong(t *testing.T) {
+	for text, want := range map[string]string{"x/3": "such as 1/3", "1/x": "such as 1/3", "0/1": "count from 1", "0/0": "from 1 to N", "4/3": "at most 1000"} {
+		if err := new(Shard).Set(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+func TestAShardPrintsAsItIsGiven(t *testing.T) {
+	var s Shard
+	if s.String() != "" || s.Set("2/1000") != nil || s.String() != "2/1000" || s.Type() != "K/N" {
+		t.Errorf("got %q", s)
 	}
 }

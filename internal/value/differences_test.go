@@ -1,6 +1,7 @@
 package value
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -49,6 +50,107 @@ func TestTheCheapestDifference(t *testing.T) {
 		}
 		if got != c.want || aspect != c.aspect {
 			t.Errorf("%s: got aspect %d of %q", name, aspect, got)
+		}
+	}
+}
+
+// listed reads like "equals result[0], contains result[] low".
+func listed(found []Difference) string {
+	var all []string
+	for _, d := range found {
+		aspect := []string{Equals: "equals", HasLength: "length", HasType: "type", Contains: "contains", Lacks: "lacks", Exists: "exists"}[d.Aspect]
+		all = append(all, strings.TrimSpace(fmt.Sprintf("%s %s%v %s", aspect, strings.TrimPrefix(d.Root.Key, Result), d.Path, d.Part)))
+	}
+	return strings.Join(all, ", ")
+}
+
+func TestAllDifferencesFromTheCheapest(t *testing.T) {
+	one, two, large := whole(1), whole(2), count(30)
+	date := func(items ...*Value) *Value { return &Value{Kind: Call, Text: "date", Items: items} }
+	sentence := func(word string) string {
+		return "The quick brown fox jumps over the " + word + " dog and runs on through the dark and endless forest.\n"
+	}
+	page := strings.Repeat("<p>same</p>\n", 30)
+	views := of(Object, opaque.Named("a"), null.Named("b"), large.Named("c"), one.Named("d!"), one.Named("e"), one.Named("f"), one.Named("g"))
+	for name, c := range map[string]struct {
+		a, b *Value
+		want string
+	}{
+		"a small list":             {of(List, one, one), of(List, one, two), "equals [], equals [1]"},
+		"a large one":              {large, large.Put([]int{3}, one), "equals [3]"},
+		"early items first":        {large, large.Put([]int{9}, text("x")).Put([]int{0}, one), "equals [0], equals [9], type [9]"},
+		"a shorter one":            {large, count(29), "equals [29], length []"},
+		"a longer one":             {large, count(31), "length []"},
+		"another kind":             {large, text("x"), "type []"},
+		"a map's value":            {of(Map, one, large, two, one), of(Map, two, two, one, large), "equals [3]"},
+		"a key too large to write": {of(Map, large, one), of(Map, large, two), ""},
+		"a field that is gone":     {of(Record, large.Named("a"), one.Named("b")), of(Record, large.Named("a")), "equals [1], length []"},
+		"a call is one literal":    {date(one, two), date(one, one), "equals []"},
+		"even against a number":    {date(one), one, "equals []"},
+		"or if it is large":        {date(large), date(count(31)), ""},
+		"null has no type":         {null, one, "equals []"},
+		"an unknown":               {one, opaque, ""},
+		"a subclass of a number":   {of(Object, one.Named(Itself)), two, "equals [0], type []"},
+		"another error":            {failure(Raised, "E", "no"), failure(Raised, "F", "no"), "type []"},
+		"an error's view":          {failure(Raised, "E", "no", one.Named("code")), failure(Raised, "E", "no", two.Named("code")), "equals [0]"},
+		"a longer message":         {failure(Raised, "E", "no"), failure(Raised, "E", "no way"), ""},
+		"a short text":             {text("on"), text("off"), "equals [], contains [] on, lacks [] off"},
+		"a word of a long line": {
+			text(page + sentence("lazy")), text(page + sentence("busy")), "contains []  over the lazy dog and, lacks []  over the busy dog and",
+		},
+		"a whole line before a scrap": {
+			text(page + sentence("lazy") + "Total: 3\n"), text(page + sentence("busy")),
+			"contains [] Total: 3, contains [] Total: 3, contains []  over the lazy dog and, lacks []  over the busy dog and",
+		},
+
+		"null, where there is now an error": {null, failure(Raised, "E", ""), "equals []"},
+		"a large list that is now null":     {large, null, "length []"},
+		"a long text that is":               {text(strings.Repeat("same\n", 50)), null, "contains [] same, contains [] same"},
+		"an object that is":                 {views, null, "equals [4], equals [5], equals [3], exists []"},
+		"a large call that is":              {date(one, large), null, "exists []"},
+	} {
+		if got := listed(Differences(result(c.a), result(c.b))); got != c.want {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestDifferencesAmongTheThingsSeen(t *testing.T) {
+	one, two, refusal := whole(1), whole(2), failure(Raised, "E", "no")
+	seen := func(values ...*Value) (all []*Value) {
+		for i, v := range values {
+			all = append(all, v.Named([]string{Result, Receiver, "1"}[i]))
+		}
+		return all
+	}
+	for name, c := range map[string]struct {
+		a, b []*Value
+		want string
+	}{
+		"the result first":             {seen(one, one, one), seen(two, two, two), "equals [], equals 0[], equals 1[]"},
+		"what is gone comes last":      {seen(one, one, one), append(seen(one), two.Named("1")), "equals 1[], equals 0[]"},
+		"nothing after an error":       {seen(refusal, one), seen(refusal, two), ""},
+		"nor after a crash":            {seen(one, failure(Crashed, "E", ""), one), seen(one, one, two), ""},
+		"a run that has shown nothing": {seen(one), nil, ""},
+	} {
+		if got := listed(Differences(c.a, c.b)); got != c.want {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestHugeValuesGiveFewAndShortChecks(t *testing.T) {
+	if found := Differences(result(count(1000)), result(count(1000).Holding(count(1001).Items[1:]...))); len(found) < 10 || len(found) > 70 {
+		t.Errorf("%d checks on a list", len(found))
+	}
+	var lines strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&lines, "line %d %s\n", i, strings.Repeat("x", 200*(i%2)))
+	}
+	found := Differences(result(text(lines.String())), result(text("")))
+	for _, d := range found {
+		if len(found) > 5 || len(d.Part) > 120 {
+			t.Fatalf("%d checks on a text: %s", len(found), listed(found))
 		}
 	}
 }

@@ -30,3 +30,20 @@ func TestACatalogOffersOnlyDataAndItsOwnNames(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryPartOfACatalogAddsToWhatItOffers(t *testing.T) {
+	catalog := &Catalog{
+		Seeds:     []*Value{{Kind: Scene, Text: "test_cart", Items: []*Value{{Kind: Bool, Type: Step, Key: "1.x", Text: "true"}}}},
+		Callables: []Callable{{Receiver: "Cart", Result: "Money", Params: []Param{{Name: "$on", Type: "Day", Default: &Value{Kind: Name, Text: "TODAY"}}}}},
+		Shapes:    map[string]Shape{"Prices": {Type: "dict", Key: "Sku", Item: "Price", Fields: []Param{{Name: "unit-price", Type: "Cents"}}}},
+	}
+	offered := []*Value{catalog.Seeds[0], {Kind: Name, Text: "TODAY", Key: "$on"}, {Kind: List, Key: "unit-price"}}
+	for _, name := range []string{"Cart", "Money", "Day", "Prices", "dict", "Sku", "Price", "Cents"} {
+		offered = append(offered, &Value{Kind: List, Type: name})
+	}
+	for _, v := range offered {
+		if !catalog.Offers(v) || (&Catalog{}).Offers(v) {
+			t.Errorf("%s is not offered by just that catalog", v)
+		}
+	}
+}
