@@ -42,7 +42,7 @@ func (s *scoring) reviewTests(ctx context.Context, result *score.Result, r *repo
 		ctx, options, stop := s.app.running(ctx, s.flags, s.settings, s.policy, s.started)
 		defer stop()
 		options.WholeSuite = s.settings.MinScore != nil
-		review.Prove(ctx, integrity.Options{Options: options, Selection: s.files.selection(s.subject)})
+		review.Prove(ctx, integrity.Options{Options: options, Selection: s.files.selection(s.subject), Cache: s.flags.cache(s.settings, s.policy)})
 		r.Integrity, r.UnfoldNotes = review.Findings(), s.flags.notes
 		r.Unjudged = append(r.Unjudged, review.Unread...)
 	}

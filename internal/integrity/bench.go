@@ -21,12 +21,22 @@ const patience = 30 * time.Second
 type bench struct {
 	lang.Worker
 	plan    *score.Plan
+	runner  lang.Runner
 	box     *sandbox.Box
 	mutants map[string]*mutant.Mutant
 }
 
-// setUp lays edits over the project, and puts probes for mutants into some of its files.
-func (x *experiment) setUp(ctx context.Context, edits change.Edits, probed []change.File) (b *bench, err error) {
+// setUp makes a bench that is closed with the experiment.
+func (x *experiment) setUp(ctx context.Context, edits change.Edits, probed []change.File) (*bench, error) {
+	b, err := x.newBench(ctx, edits, probed, 1)
+	if b != nil {
+		x.benches = append(x.benches, b)
+	}
+	return b, err
+}
+
+// newBench lays edits over the project, and puts probes for mutants into some of its files. One that it returns has to be closed.
+func (x *experiment) newBench(ctx context.Context, edits change.Edits, probed []change.File, number int) (b *bench, err error) {
 	b, version := &bench{mutants: map[string]*mutant.Mutant{}}, x.Project
 	if version.Snapshot, err = x.scratch.Edited(edits); err != nil {
 		return nil, err
@@ -37,16 +47,14 @@ func (x *experiment) setUp(ctx context.Context, edits change.Edits, probed []cha
 	for i, m := range b.plan.Mutants {
 		b.mutants[m.ID] = &b.plan.Mutants[i]
 	}
-	runner, err := b.plan.Codebase.Runner(ctx, b.plan.Targets())
-	if err != nil {
+	if b.runner, err = b.plan.Codebase.Runner(ctx, b.plan.Targets()); err != nil {
 		return nil, err
 	}
 	if b.box, err = x.scratch.NewBoxOf(version.Snapshot); err != nil {
 		return nil, err
 	}
-	x.benches = append(x.benches, b)
-	if b.Worker, err = runner.Worker(b.box); err == nil && x.options.Trace != nil {
-		b.Worker = score.Traced(b.Worker, len(x.benches), func(line string) { x.options.Trace("review: " + line) })
+	if b.Worker, err = b.runner.Worker(b.box); err == nil && x.options.Trace != nil {
+		b.Worker = score.Traced(b.Worker, number, func(line string) { x.options.Trace("review: " + line) })
 	}
 	return b, err
 }

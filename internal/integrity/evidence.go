@@ -21,6 +21,7 @@ import (
 type Options struct {
 	score.Options
 	Selection score.Selection
+	Cache     score.Cache
 }
 
 // oldTestsLimit ends old tests that the new code sends into an endless loop.
@@ -37,6 +38,9 @@ type experiment struct {
 	// old has the old tests on the new code, and now is the project as it is.
 	old, now       *bench
 	oldRun, newRun sight
+	// near has the test files that now has probes in. It is ready, or has failed, once warmed has returned.
+	near   []string
+	warmed func(stop bool) error
 	// grafts, unless nil, stands in for the old test files.
 	grafts change.Edits
 }
@@ -49,10 +53,18 @@ func (r *Review) Prove(ctx context.Context, options Options) {
 		if len(x.findings) == 0 {
 			continue
 		}
+		memo := x.openMemo()
+		if x.recall(memo) {
+			continue
+		}
+		x.options.Sandbox = memo.Watching(options.Sandbox)
 		x.giveUp(ctx, x.run(ctx))
 		// The old helpers may be what kept the runner from starting.
 		if unloaded := keep(x.findings, func(f *Finding) bool { return len(f.old) > 0 && (f.unloaded || f.Undecided && x.oldRun.seen == nil) }); len(unloaded) > 0 && ctx.Err() == nil {
-			(&experiment{project: p, review: r, options: options, findings: unloaded, grafts: r.graft(testsOf(unloaded, oldForms))}).runGrafted(ctx)
+			(&experiment{project: p, review: r, options: x.options, findings: unloaded, grafts: r.graft(testsOf(unloaded, oldForms))}).runGrafted(ctx)
+		}
+		if ctx.Err() == nil {
+			x.remember(memo)
 		}
 	}
 }
@@ -117,6 +129,12 @@ func (x *experiment) runGrafted(ctx context.Context) {
 }
 
 func (x *experiment) closeBenches() {
+	if x.warmed != nil {
+		_ = x.warmed(true)
+	}
+	if x.now != nil {
+		x.now.close()
+	}
 	for _, b := range x.benches {
 		b.close()
 	}
@@ -245,6 +263,7 @@ func (x *experiment) runOld(ctx context.Context) (err error) {
 	if x.old, err = x.setUp(ctx, x.oldTests(), x.likelyCode(tests)); err != nil {
 		return err
 	}
+	x.warmUp(ctx)
 	limited, stop := context.WithTimeout(ctx, oldTestsLimit)
 	defer stop()
 	if x.oldRun, err = x.old.survey(limited, x.filesOf(tests), matcherOf(tests), false); err != nil {

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lazy"
@@ -87,24 +89,40 @@ func infections(seen []lang.Observation) map[string][]lang.Observation {
 	return by
 }
 
+// warmUp starts the project as it is, and has it list its tests, while the old ones run. It runs none, so none can collide.
+func (x *experiment) warmUp(ctx context.Context) {
+	findings := x.open()
+	x.near = keep(x.filesOf(slices.Concat(testsOf(findings, oldForms), testsOf(findings, newForms), x.review.added)), func(name string) bool {
+		return x.Snapshot.HasAny(".", name) && change.Within(name, x.Root)
+	})
+	var probed []change.File
+	for _, name := range slices.Concat(x.old.plan.Targets().Paths(), x.near) {
+		probed = append(probed, change.File{Path: name, Lines: change.Lines{All: true}})
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var warming errgroup.Group
+	warming.Go(func() (err error) {
+		if x.now, err = x.newBench(ctx, nil, probed, 2); err == nil && len(x.near) > 0 {
+			_, _ = x.now.List(ctx, x.near) // The survey tells of any trouble.
+		}
+		return err
+	})
+	x.warmed = func(stop bool) error {
+		if stop {
+			cancel()
+		}
+		return warming.Wait()
+	}
+}
+
 // findLost looks for mutants that the old tests catch and the whole new suite misses.
 func (x *experiment) findLost(ctx context.Context) (err error) {
 	x.options.Progress.Stage("Looking for bugs that only the old tests catch")
 	findings := x.open()
-	var probed []change.File
-	for _, target := range x.old.plan.Targets() {
-		probed = append(probed, change.File{Path: target.Path, Lines: change.Lines{All: true}})
-	}
-	near := keep(x.filesOf(slices.Concat(testsOf(findings, oldForms), testsOf(findings, newForms), x.review.added)), func(name string) bool {
-		return x.Snapshot.HasAny(".", name) && change.Within(name, x.Root)
-	})
-	for _, name := range near {
-		probed = append(probed, change.File{Path: name, Lines: change.Lines{All: true}})
-	}
-	if x.now, err = x.setUp(ctx, nil, probed); err != nil {
+	if err := x.warmed(false); err != nil {
 		return err
 	}
-	if x.newRun, err = x.now.survey(ctx, near, nil, false); err != nil {
+	if x.newRun, err = x.now.survey(ctx, x.near, nil, false); err != nil {
 		return err
 	}
 	hunt := &hunt{experiment: x, guards: infections(x.newRun.seen), stillCaught: map[string]bool{}}
@@ -188,16 +206,16 @@ func (h *hunt) shortlist(ctx context.Context, f *Finding, tries int) (shortlist 
 
 // missed scores some mutants as any others are, and returns those that the new tests let through.
 func (x *experiment) missed(ctx context.Context, ids []string) (missed []mutant.Mutant, _ error) {
-	if x.closeBenches(); len(ids) == 0 {
+	if x.old.close(); len(ids) == 0 {
 		return nil, nil
 	}
 	options := x.options.Options
 	options.IgnoreFailing, options.WholeSuite, options.Progress = true, false, quiet{options.Progress}
-	result, err := score.Run(ctx, []*score.Plan{x.now.plan.Only(ids)}, options)
+	verdicts, err := score.Borrowed{Plan: x.now.plan, Scratch: x.scratch, Runner: x.now.runner, Worker: x.now.Worker}.Judge(ctx, ids, options)
 	if err != nil {
 		return nil, err
 	}
-	for _, v := range result.Verdicts {
+	for _, v := range verdicts {
 		if v.Status.Missed() {
 			missed = append(missed, v.Mutant)
 		}

@@ -3,6 +3,7 @@ package score
 import (
 	"context"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -16,7 +17,12 @@ type crew struct {
 	hands []*hand
 	// turn keeps apart the runs that reach outside their own copies.
 	turn *semaphore.Weighted
+	// reluctant is set if there is likely to be so little to do that the first hand ends before another has started.
+	reluctant bool
 }
+
+// reluctance is how long the first hand of such a crew works alone at each stage.
+const reluctance = 1500 * time.Millisecond
 
 // wholeTurn is the weight of a run that no other may be beside.
 const wholeTurn = 1 << 30
@@ -41,7 +47,7 @@ func newCrew(scratch *sandbox.Scratch, runner lang.Runner, size int, trace func(
 }
 
 func (h *hand) get() (_ lang.Worker, err error) {
-	if h.box == nil {
+	if h.box == nil && h.worker == nil {
 		if h.box, err = h.scratch.NewBox(); err != nil {
 			return nil, err
 		}
@@ -58,8 +64,20 @@ func (h *hand) get() (_ lang.Worker, err error) {
 // all runs work on every hand at once. The first hand has seen the most, and so is the one to run surveys.
 func (c *crew) all(ctx context.Context, work func(ctx context.Context, h *hand, first bool) error) error {
 	group, ctx := errgroup.WithContext(ctx)
+	firstEnded := make(chan struct{})
 	for i, h := range c.hands {
-		group.Go(func() error { return work(ctx, h, i == 0) })
+		group.Go(func() error {
+			if i == 0 {
+				defer close(firstEnded)
+			} else if c.reluctant && h.worker == nil {
+				select {
+				case <-firstEnded:
+					return nil
+				case <-time.After(reluctance):
+				}
+			}
+			return work(ctx, h, i == 0)
+		})
 	}
 	return group.Wait()
 }

@@ -31,7 +31,9 @@ type lastRun struct {
 	// Inputs has the other paths that the tests used.
 	Inputs []cache.Input
 
-	Scan lastScan
+	// Result is that of a Memo, which has none of the rest.
+	Result []byte
+	Scan   lastScan
 	// Findings is by the result of editKey.
 	Findings map[digest]finding
 	Tests    []knownTest

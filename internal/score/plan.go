@@ -66,7 +66,9 @@ func NewPlan(ctx context.Context, language lang.Language, project lang.Project, 
 		return p, err
 	}
 	var gaps []lang.Gap
-	p.recollection = p.recall(selection.Cache)
+	if selection.Cache.Store != nil && len(sources) > 0 {
+		p.recollection = p.recall(selection.Cache, "score")
+	}
 	p.Mutants, gaps, err = p.scan(ctx, sources)
 	p.Gaps = append(p.Gaps, gaps...)
 	for _, m := range p.Mutants {

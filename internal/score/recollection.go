@@ -52,13 +52,9 @@ type recollection struct {
 	scanLater func(context.Context) error
 }
 
-// recall returns nil if the plan has no use for a cache.
-func (p *Plan) recall(c Cache) *recollection {
-	if c.Store == nil || len(p.Sources) == 0 {
-		return nil
-	}
+func (p *Plan) recall(c Cache, topic string) *recollection {
 	const format = 1
-	r := &recollection{Cache: c, name: fmt.Sprintf("%d %q %q", format, p.Project.Dir(), p.extensions), since: time.Now(), sources: map[string]digest{}}
+	r := &recollection{Cache: c, name: fmt.Sprintf("%d %s %q %q", format, topic, p.Project.Dir(), p.extensions), since: time.Now(), sources: map[string]digest{}}
 	if !c.Store.Load(r.name, &r.memory) {
 		r.memory = memory{}
 	}

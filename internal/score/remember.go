@@ -3,20 +3,13 @@ package score
 import (
 	"context"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/diffcatch/diffcatch/internal/cache"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
 
-const (
-	mostKillers = 20_000
-	// mostTestBytes bounds the test files whose content is kept.
-	mostTestBytes = 4 << 20
-)
+const mostKillers = 20_000
 
 // prepareToRemember comes before a run of tests. It returns nil if their inputs are of no interest.
 func (r *run) prepareToRemember(ctx context.Context) (_ *sandbox.Inputs, err error) {
@@ -49,17 +42,10 @@ func (r *run) remember(ended bool, inputs *sandbox.Inputs) {
 		}
 	}
 	if ended && inputs != nil && !slices.ContainsFunc(slices.Concat(r.gaps, r.plan.Gaps), isBroken) {
-		switch used, complete := r.otherInputs(inputs); {
-		case !complete:
-			r.trace("the verdicts are not kept, since the tests use a server or cannot be watched")
-		case known.unsettled != "":
-			r.trace("the verdicts are not kept, since this has just changed: " + known.unsettled)
-		default:
-			result := r.conclusion()
-			next.Last = &known.now
-			next.Last.Inputs, next.Last.Baseline, next.Last.Excused = used, result.Baseline, result.Excused
-			r.noteFindings(next.Last)
-			r.keepLikelyTestFiles(next.Last)
+		if last, hindrance := r.plan.nextRun(inputs, r.likelyTestFiles()); last == nil {
+			r.trace("the verdicts are not kept, since " + hindrance)
+		} else {
+			next.Last = r.noteFindings(last)
 		}
 	}
 	if err := known.Store.Save(known.name, next); err != nil {
@@ -75,31 +61,9 @@ func (r *run) trace(ofCache string) {
 
 func isBroken(gap lang.Gap) bool { return gap.Broken }
 
-// otherInputs leaves out what the digest of the world covers: the code, and the entries of the folders that git knows.
-func (r *run) otherInputs(inputs *sandbox.Inputs) (other []cache.Input, complete bool) {
-	all, complete := inputs.All()
-	known, snapshot := r.plan.recollection, r.plan.Project.Snapshot
-	if known.Last != nil {
-		all = append(all, known.Last.Inputs...)
-	}
-	kept := map[cache.Input]bool{}
-	for _, input := range all {
-		if name, inside := strings.CutPrefix(filepath.Clean(input.Path)+"/", snapshot.Root+"/"); inside {
-			file := strings.TrimSuffix(name, "/")
-			at, _ := slices.BinarySearch(snapshot.Files, name)
-			_, isFile := slices.BinarySearch(snapshot.Files, file)
-			if isFile && r.plan.isCode(file) || at < len(snapshot.Files) && strings.HasPrefix(snapshot.Files[at], name) {
-				continue
-			}
-		}
-		if kept[input] = true; !input.Stamp.SettledBy(known.since) {
-			known.unsettled = input.Path
-		}
-	}
-	return slices.Collect(maps.Keys(kept)), complete
-}
-
-func (r *run) noteFindings(last *lastRun) {
+func (r *run) noteFindings(last *lastRun) *lastRun {
+	result := r.conclusion()
+	last.Baseline, last.Excused = result.Baseline, result.Excused
 	places := map[*test]int{}
 	placesOf := func(tests ...*test) (found []int) {
 		for _, t := range tests {
@@ -134,30 +98,26 @@ func (r *run) noteFindings(last *lastRun) {
 		last.Findings[editKey(s.Mutant, r.plan.recollection.sources[s.Path])] = f
 	}
 	if r.blind || r.sawFailure() {
-		return
+		return last
 	}
 	for _, t := range r.suite {
 		if t.IsGroup() && t.surveyed {
 			last.Groups = append(last.Groups, placesOf(append([]*test{t}, t.members...)...))
 		}
 	}
+	return last
 }
 
-// keepLikelyTestFiles keeps those of the change and those that reach it, where the next test is likely to go.
-func (r *run) keepLikelyTestFiles(last *lastRun) {
-	likely := hints{files: r.plan.changedTests}.paths()
-	for _, t := range last.Tests {
-		likely = append(likely, t.Test.File)
-	}
-	left := int64(mostTestBytes)
-	for _, name := range likely {
-		file, isTest := last.TestFiles[name]
-		if !isTest || file.Content != nil || file.Stamp.Size > left {
-			continue
+// likelyTestFiles lists those of the change and those that reach it, where the next test is likely to go.
+func (r *run) likelyTestFiles() []string {
+	likely := map[string]bool{}
+	for _, s := range r.suspects {
+		for _, t := range r.reachOf(s) {
+			likely[t.File] = true
 		}
-		// It has to be the content that was tested.
-		if content, err := r.plan.Project.Snapshot.Read(name); err == nil && cache.StampOf(r.plan.Project.Snapshot.Where(name)) == file.Stamp {
-			last.TestFiles[name], left = testFile{file.Stamp, content}, left-file.Stamp.Size
+		if s.killer != nil {
+			likely[s.killer.File] = true
 		}
 	}
+	return slices.Concat(hints{files: r.plan.changedTests}.paths(), slices.Sorted(maps.Keys(likely)))
 }

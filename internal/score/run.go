@@ -99,25 +99,36 @@ func runProject(ctx context.Context, plan *Plan, options Options) (result *Resul
 	if err != nil {
 		return nil, err
 	}
-	r.crew = newCrew(scratch, runner, max(1, min(options.Jobs, len(r.suspects))), options.Trace)
+	crew := newCrew(scratch, runner, max(1, min(options.Jobs, len(r.suspects))), options.Trace)
+	crew.reluctant, options.WholeSuite = len(plan.addedTests()) > 0, r.WholeSuite
 	defer func() {
 		// The inputs are known only when every process has ended.
-		r.crew.dismiss()
+		crew.dismiss()
 		r.remember(err == nil && ctx.Err() == nil, options.Sandbox.Inputs)
 		err = errors.Join(err, scratch.Close())
 	}()
-	for err = r.judge(ctx); errors.Is(err, lang.ErrStartOver); err = r.judge(ctx) {
-		crew, wholeSuite := r.crew, r.WholeSuite
-		plan.forget()
-		r = newRun(plan, options)
-		if r.crew, r.WholeSuite = crew, wholeSuite; plan.Watch != nil {
-			plan.Watch.spoilt = true
-		}
-	}
+	r, err = judgeToTheEnd(ctx, func() *run {
+		r := newRun(plan, options)
+		r.crew = crew
+		return r
+	})
 	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
 	return r.conclusion(), nil
+}
+
+// judgeToTheEnd begins again as often as the runner has to change its ways, and returns the last run.
+func judgeToTheEnd(ctx context.Context, begin func() *run) (*run, error) {
+	for {
+		r := begin()
+		if err := r.judge(ctx); !errors.Is(err, lang.ErrStartOver) {
+			return r, err
+		}
+		if r.plan.forget(); r.plan.Watch != nil {
+			r.plan.Watch.spoilt = true
+		}
+	}
 }
 
 // judge goes from cheap to dear, and stops when no mutant is left alive.

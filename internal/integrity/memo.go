@@ -1,0 +1,70 @@
+package integrity
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/diffcatch/diffcatch/internal/score"
+)
+
+// outcome is what an experiment has made of a finding.
+type outcome struct {
+	Level                     Level
+	Evidence, OldTest, Remark string
+	Lost                      []Lost
+	Tentative, Dropped        bool
+}
+
+// openMemo returns nil where the experiment finds out for itself which tests a finding is about.
+func (x *experiment) openMemo() *score.Memo {
+	if slices.ContainsFunc(x.findings, func(f *Finding) bool { return f.settings != nil }) {
+		return nil
+	}
+	terms := sha256.New()
+	for _, f := range x.review.files {
+		_, _ = fmt.Fprintf(terms, "%q %x\n", f.Path, sha256.Sum256(f.Before))
+	}
+	for _, f := range x.findings {
+		_, _ = fmt.Fprintf(terms, "%q %q %q %q %q %+v\n", f.Path, f.Kind, f.Before, f.After, f.excuse, f.outcome())
+		for _, t := range slices.Concat(f.old, f.newer) {
+			_, _ = fmt.Fprintf(terms, "%q\n", t.Name)
+		}
+	}
+	cache := x.options.Cache
+	cache.Terms += fmt.Sprintf("%x %q", terms.Sum(nil), x.options.Selection.Exclude)
+	return score.OpenMemo(cache, x.language, x.Project, "review")
+}
+
+func (f *Finding) outcome() outcome {
+	return outcome{f.Level, f.Evidence, f.OldTest, f.remark, f.Lost, f.tentative, f.dropped}
+}
+
+// recall reports whether an earlier run has settled the findings. A new test may catch what was lost, but loses nothing.
+func (x *experiment) recall(memo *score.Memo) bool {
+	var outcomes []outcome
+	found, testsAdded := memo.Recall(&outcomes)
+	if !found || len(outcomes) != len(x.findings) || testsAdded && slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Level == Warning }) {
+		return false
+	}
+	for i, f := range x.findings {
+		o := outcomes[i]
+		f.Level, f.Evidence, f.OldTest, f.remark, f.Lost, f.tentative, f.dropped = o.Level, o.Evidence, o.OldTest, o.Remark, o.Lost, o.Tentative, o.Dropped
+	}
+	return true
+}
+
+func (x *experiment) remember(memo *score.Memo) {
+	var outcomes []outcome
+	for _, f := range x.findings {
+		if f.Undecided {
+			return
+		}
+		outcomes = append(outcomes, f.outcome())
+	}
+	var changed []string
+	for _, f := range x.review.files {
+		changed = append(changed, f.Path)
+	}
+	memo.Keep(outcomes, changed)
+}
