@@ -13,6 +13,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/model"
+	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 	"github.com/diffcatch/diffcatch/internal/score"
 	"github.com/diffcatch/diffcatch/internal/shard"
@@ -76,6 +77,8 @@ type Result struct {
 	// Limits says what else the comparison cannot show. Failed is set if a project could not be compared at all.
 	Limits []string
 	Failed bool
+	// FailedAs is the kind of the cause, where that is among the Limits.
+	FailedAs problem.Kind
 	// ModelProblems says why a model did not do all of its part.
 	ModelProblems []string
 	// Standings has, for a shard, an entry for each catch.

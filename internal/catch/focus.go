@@ -64,7 +64,7 @@ func (p *project) read(ctx context.Context) (bool, error) {
 	}
 	for _, gap := range p.child.plan.Gaps {
 		if gap.Broken {
-			return false, problem.New("Correct the syntax there, then run diffcatch again.", "%s:%d %s", gap.Path, gap.Line, gap.Reason)
+			return false, problem.NoBuild.New("Correct the syntax there, then run diffcatch again.", "%s:%d %s", gap.Path, gap.Line, gap.Reason)
 		} else if gap.Reason != lang.NoOperator {
 			p.result.Gaps = append(p.result.Gaps, gap)
 		}
@@ -77,7 +77,7 @@ func (p *project) read(ctx context.Context) (bool, error) {
 	p.pair()
 	switch {
 	case unbuilt != nil:
-		p.giveUp("the parent does not build", unbuilt)
+		p.giveUp(problem.NoBuild, "the parent does not build", unbuilt)
 		return false, nil
 	case len(p.parent.focus) == 0 || len(p.child.focus) == 0:
 		p.account(func(*side, *function) bool { return false })

@@ -10,6 +10,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lazy"
+	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/value"
 	"github.com/diffcatch/diffcatch/internal/witness/probe"
 )
@@ -56,11 +57,11 @@ func (p *project) gap(f *function, reason string) {
 	p.result.Gaps = append(p.result.Gaps, lang.Gap{Path: f.path, Line: line, Reason: reason})
 }
 
-func (p *project) giveUp(reason string, cause error) {
+func (p *project) giveUp(kind problem.Kind, reason string, cause error) {
 	for _, f := range p.child.focus {
 		p.gap(f, reason)
 	}
-	p.result.Failed = true
+	p.result.Failed, p.result.FailedAs = true, kind
 	p.limit("Nothing was compared in %s, because %s: %s", p.folder(), reason, explain(cause))
 }
 

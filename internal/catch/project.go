@@ -51,7 +51,7 @@ func (p *project) compare(ctx context.Context) error {
 	p.reached = map[*side]map[string]bool{p.parent: {}, p.child: {}}
 	err := p.runSuites(ctx)
 	if broken, ok := errors.AsType[errParent](err); ok && ctx.Err() == nil {
-		p.giveUp("the parent does not run in this environment", broken.error)
+		p.giveUp(problem.Environment, "the parent does not run in this environment", broken.error)
 		return nil
 	} else if err != nil {
 		return err
@@ -61,7 +61,7 @@ func (p *project) compare(ctx context.Context) error {
 		if steady, err = p.probe(ctx); errors.Is(err, errors.ErrUnsupported) {
 			p.limit("No inputs were tried in %s, since only tests under pytest, go test, Vitest and Jest can be varied.", p.folder())
 		} else if err != nil && ctx.Err() == nil {
-			p.result.Failed = true
+			p.result.Failed, p.result.FailedAs = true, problem.KindOf(err)
 			p.limit("No inputs could be tried in %s: %s", p.folder(), explain(err))
 		}
 	}

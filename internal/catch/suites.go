@@ -75,10 +75,10 @@ func (p *project) surveySide(ctx context.Context, s *side, suite *suite) error {
 	}
 	if len(found.Bypassed) > 0 {
 		file := slices.Min(slices.Collect(maps.Keys(found.Bypassed)))
-		return problem.New("Install the project so that it is used in place, as `pip install -e .` or a workspace does.",
+		return problem.Environment.New("Install the project so that it is used in place, as `pip install -e .` or a workspace does.",
 			"both sides would run the same code: the tests do not load %s, but its copy %s", file, found.Bypassed[file])
 	} else if len(seen) == 0 && found.Abnormal != "" {
-		return problem.New("Make the tests run, then run diffcatch again.", "the tests do not start").With(found.Abnormal)
+		return problem.Environment.New("Make the tests run, then run diffcatch again.", "the tests do not start").With(found.Abnormal)
 	}
 	s.seen = seen
 	p.serial = p.serial || found.Contact == lang.Shared || slices.ContainsFunc(seen, func(o lang.Observation) bool { return o.Contact == lang.Shared })

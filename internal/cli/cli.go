@@ -104,7 +104,7 @@ func (a *App) explain(err error) {
 	if a.asJSON && !a.reported {
 		_ = report.WriteJSON(a.Stdout, map[string]any{
 			"schema_version": report.SchemaVersion,
-			"error":          map[string]string{"cause": p.Cause, "detail": p.Detail, "fix": p.Fix},
+			"error":          p,
 		})
 	}
 }

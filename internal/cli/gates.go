@@ -46,7 +46,7 @@ func decide(r *report.Report, settings config.Settings) error {
 
 func unparsed(gaps []lang.Gap) error {
 	if at := slices.IndexFunc(gaps, func(gap lang.Gap) bool { return gap.Broken }); at >= 0 {
-		return problem.New("Correct the syntax there, or exclude the file in "+config.FileName+".", "%s:%d %s", gaps[at].Path, gaps[at].Line, gaps[at].Reason)
+		return problem.NoBuild.New("Correct the syntax there, or exclude the file in "+config.FileName+".", "%s:%d %s", gaps[at].Path, gaps[at].Line, gaps[at].Reason)
 	}
 	return nil
 }

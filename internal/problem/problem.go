@@ -5,10 +5,12 @@ import "fmt"
 
 // Error names a cause and what the user can do about it.
 type Error struct {
-	Cause string
+	Cause string `json:"cause"`
 	// Detail is output of another program that shows the cause. It may be empty.
-	Detail string
-	Fix    string
+	Detail string `json:"detail"`
+	Fix    string `json:"fix"`
+	// Kind is empty unless the cause lies in the project.
+	Kind Kind `json:"kind,omitempty"`
 }
 
 // New returns an Error whose cause is formatted from format and args.

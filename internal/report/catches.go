@@ -12,6 +12,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/assess"
 	"github.com/diffcatch/diffcatch/internal/catch"
+	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
 
@@ -36,6 +37,8 @@ type Comparison struct {
 	Judges    []Model           `json:"judges"`
 	// Failed is set if some project could not be compared at all.
 	Failed bool `json:"failed"`
+	// FailedAs is the kind of the cause, where that is among the Limits.
+	FailedAs problem.Kind `json:"failed_as,omitempty"`
 	// Seconds is the part of a run's time that went to comparing.
 	Seconds float64 `json:"seconds"`
 	// BesideScore is set in a review.
@@ -51,7 +54,7 @@ func OfCatches(result *catch.Result, workflows []string, took time.Duration) *Re
 	r.Comparison = &Comparison{
 		Intent: result.Intent, Workflows: workflows, Compared: append([]catch.Function{}, result.Compared...), Inputs: result.Inputs,
 		Limits: append([]string{}, result.Limits...), Hardening: append([]catch.Hardening{}, result.Hardening...), Judges: []Model{},
-		Tried: result.Tried, Failed: result.Failed, Seconds: r.Seconds,
+		Tried: result.Tried, Failed: result.Failed, FailedAs: result.FailedAs, Seconds: r.Seconds,
 	}
 	return r
 }

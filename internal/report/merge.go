@@ -135,7 +135,7 @@ func (r *Report) joinCatches(shards []*Report, questions int) {
 	for _, s := range shards[1:] {
 		c := s.Comparison
 		all.Compared, all.Limits, all.Inputs = union(all.Compared, c.Compared), union(all.Limits, c.Limits), all.Inputs+c.Inputs
-		all.Failed, all.Seconds = all.Failed || c.Failed, max(all.Seconds, c.Seconds)
+		all.Failed, all.FailedAs, all.Seconds = all.Failed || c.Failed, cmp.Or(all.FailedAs, c.FailedAs), max(all.Seconds, c.Seconds)
 		all.Intent.Inferred = cmp.Or(all.Intent.Inferred, c.Intent.Inferred)
 		for _, h := range c.Hardening {
 			if !slices.ContainsFunc(all.Hardening, func(other catch.Hardening) bool { return strings.EqualFold(other.Target, h.Target) }) {

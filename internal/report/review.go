@@ -23,19 +23,22 @@ const NotCompared = "not compared: "
 
 // Failure says why a half could not judge all of a change.
 type Failure struct {
-	Half   Half   `json:"half"`
-	Cause  string `json:"cause"`
-	Detail string `json:"detail"`
-	Fix    string `json:"fix"`
+	Half   Half         `json:"half"`
+	Cause  string       `json:"cause"`
+	Detail string       `json:"detail"`
+	Fix    string       `json:"fix"`
+	Kind   problem.Kind `json:"kind,omitempty"`
 }
 
 // Problem is the failure as an error.
-func (f Failure) Problem() error { return &problem.Error{Cause: f.Cause, Detail: f.Detail, Fix: f.Fix} }
+func (f Failure) Problem() error {
+	return &problem.Error{Cause: f.Cause, Detail: f.Detail, Fix: f.Fix, Kind: f.Kind}
+}
 
 // Fail records a half's error, unless that is nil.
 func (r *Report) Fail(half Half, err error) {
 	if p, ok := errors.AsType[*problem.Error](err); ok {
-		r.Failures = append(r.Failures, Failure{half, p.Cause, p.Detail, p.Fix})
+		r.Failures = append(r.Failures, Failure{half, p.Cause, p.Detail, p.Fix, p.Kind})
 	} else if err != nil {
 		r.Failures = append(r.Failures, Failure{Half: half, Cause: err.Error()})
 	}

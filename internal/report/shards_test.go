@@ -59,7 +59,7 @@ func TestAShardWithNoMutantDoesNotSpeakForTheChange(t *testing.T) {
 
 func TestAFailureOfSeveralShardsIsToldOnce(t *testing.T) {
 	var shards []*Report
-	for _, f := range []Failure{{ScoreHalf, "a test fails", "at 0x1", ""}, {ScoreHalf, "a test fails", "at 0x2", ""}, {CatchHalf, "a test fails", "", ""}} {
+	for _, f := range []Failure{{ScoreHalf, "a test fails", "at 0x1", "", ""}, {ScoreHalf, "a test fails", "at 0x2", "", ""}, {CatchHalf, "a test fails", "", "", ""}} {
 		r := New(&score.Result{}, 0, "")
 		r.Shard, r.Failures = &Shard{}, []Failure{f}
 		shards = append(shards, r)

@@ -84,7 +84,7 @@ func (r *run) surveySuite(ctx context.Context, worker lang.Worker, order []lang.
 func (r *run) checkUsable() error {
 	if len(r.bypassed) > 0 {
 		file := slices.Min(slices.Collect(maps.Keys(r.bypassed)))
-		return problem.New("Install the project so that it is used in place, as `pip install -e .` or a workspace does.",
+		return problem.Environment.New("Install the project so that it is used in place, as `pip install -e .` or a workspace does.",
 			"the tests do not load %s, but its copy %s", file, r.bypassed[file])
 	}
 	// A shard also runs some unrelated groups, which do not stand for the suite.
@@ -95,13 +95,13 @@ func (r *run) checkUsable() error {
 	case r.partial && !slices.ContainsFunc(r.suite, isOfChange):
 		return nil // There are tests, and none of them can get to the change.
 	case !slices.ContainsFunc(r.suite, func(t *test) bool { return !t.IsGroup() || t.excused != nil }):
-		return problem.New("Write a test for the change. If there are tests, point --repo at their project, or name their command with --test-command.",
+		return problem.NoTests.New("Write a test for the change. If there are tests, point --repo at their project, or name their command with --test-command.",
 			"no tests were found in %s", r.plan.Project.Dir())
 	case slices.ContainsFunc(r.suite, func(t *test) bool { return t.excused != nil }):
 		return r.failure("no test passes", slices.DeleteFunc(slices.Clone(r.suite), func(t *test) bool { return t.excused == nil }),
 			"Make the tests pass, then run diffcatch again.")
 	}
 	skipped := r.suite[slices.IndexFunc(r.suite, func(t *test) bool { return !t.IsGroup() })]
-	return problem.New("Install or set what the tests need in order to run.", "every test was skipped, so none could catch a bug").
+	return problem.Environment.New("Install or set what the tests need in order to run.", "every test was skipped, so none could catch a bug").
 		With(skipped.Name + ": " + skipped.message)
 }

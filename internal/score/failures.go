@@ -91,7 +91,7 @@ func (r *run) compareWithPlainRun(ctx context.Context, worker lang.Worker, passA
 		return nil, err
 	}
 	if found.Abnormal != "" {
-		return nil, problem.New(sandbox.WithHint("Make the test command work in the project's folder, or name another with --test-command.", found.Abnormal),
+		return nil, problem.Environment.New(sandbox.WithHint("Make the test command work in the project's folder, or name another with --test-command.", found.Abnormal),
 			"the tests could not be run, even without a mutant").With(found.Abnormal)
 	}
 	var probed []lang.Observation
@@ -169,7 +169,7 @@ func (r *run) failure(cause string, tests []*test, fix string) error {
 	if more := len(tests) - mostShown; more > 0 {
 		detail = append(detail, fmt.Sprintf("and %d more", more))
 	}
-	return problem.New(sandbox.WithHint(fix, tests[0].message), "%s", cause).With(strings.Join(detail, "\n"))
+	return problem.TestsFail.New(sandbox.WithHint(fix, tests[0].message), "%s", cause).With(strings.Join(detail, "\n"))
 }
 
 // summary keeps the first lines of a failure message.

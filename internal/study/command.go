@@ -63,7 +63,7 @@ func (c *Command) run(ctx context.Context, k *checkout, subject history.Change) 
 		ending.Class, ending.Reason, ending.Detail = results.Crashed, cmp.Or(err, unreadable).Error(), stderr.String()
 		ending.Detail = ending.Detail[max(0, strings.Index(ending.Detail, "panic:")):]
 	case out.Error != nil:
-		ending.Class, ending.Reason, ending.Detail = classify(out.Error.Cause, out.Error.Fix), local(out.Error.Cause), local(out.Error.Detail)
+		ending.Class, ending.Reason, ending.Detail = classify(out.Error), local(out.Error.Cause), local(out.Error.Detail)
 	}
 	ending.Detail = ending.Detail[:min(len(ending.Detail), longestDetail)]
 	return out, ending

@@ -1,11 +1,12 @@
 package study
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/integrity"
 	"github.com/diffcatch/diffcatch/internal/lang"
-	"github.com/diffcatch/diffcatch/internal/lazy"
+	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/report"
 	"github.com/diffcatch/diffcatch/internal/score"
 	"github.com/diffcatch/diffcatch/internal/study/results"
@@ -13,7 +14,8 @@ import (
 
 // output is what a study reads of a command's JSON.
 type output struct {
-	Error                   *struct{ Cause, Detail, Fix string }
+	Error                   *problem.Error
+	Failures                []*problem.Error
 	Found, Injected, Caught int
 	Mutants                 []report.Mutant
 	Unjudged                []lang.Gap
@@ -24,6 +26,7 @@ type output struct {
 		Compared          []struct{}
 		Tried             map[string]int
 		Failed            bool
+		FailedAs          problem.Kind `json:"failed_as"`
 	}
 }
 
@@ -43,8 +46,8 @@ func scoreOf(out output, ending results.Ending) *results.Score {
 	case first(score.Pending) >= 0:
 		s.Class, s.Reason = results.OutOfTime, "the budget ran out with "+report.Count(len((&report.Report{Mutants: out.Mutants}).With(score.Pending)), "mutant")+" left"
 	case first(score.Error) >= 0:
-		s.Reason = out.Mutants[first(score.Error)].Evidence
-		s.Class = classify(s.Reason, "only part of the change was judged")
+		// Where no project has failed, the suite did not pass reliably without the mutant.
+		s.Class, s.Reason = out.failure(results.TestsFail), out.Mutants[first(score.Error)].Evidence
 	case out.Injected == 0:
 		s.Class, s.Reason = results.NothingToDo, firstGap(out)
 	default:
@@ -64,34 +67,29 @@ func catchOf(out output, ending results.Ending) *results.Catch {
 		c.Class = results.Judged
 	case out.Comparison.Failed:
 		c.Reason = append([]string{firstGap(out)}, limits...)[len(limits)]
-		c.Class = classify(c.Reason, "the two sides could not be compared")
+		c.Class = out.failure(cmp.Or(results.Class(out.Comparison.FailedAs), results.Refused))
 	default:
 		c.Class, c.Reason = results.NothingToDo, firstGap(out)
 	}
 	return c
 }
 
-func firstGap(out output) string { return append(out.Unjudged, lang.Gap{})[0].Reason }
-
-// signs sort the causes that diffcatch gives for not judging a change.
-var signs = []struct {
-	class results.Class
-	cause lazy.Pattern
-}{
-	{results.NoTests, lazy.Regexp(`no tests|found no Vitest`)},
-	{results.TestsFail, lazy.Regexp(`already fails|no test passes|fails, even without a mutant|did not pass reliably`)},
-	{results.NoBuild, lazy.Regexp(`does not (build|parse|compile)|could not be built`)},
-	{results.Environment, lazy.Regexp("not installed|has no pytest|did not start|do not (start|load)|in this environment|could not be run|found no|was not found|was skipped|`go \\w+` fails")},
+// failure is the class of the first failure, if there is one.
+func (out output) failure(otherwise results.Class) results.Class {
+	if len(out.Failures) == 0 {
+		return otherwise
+	}
+	return classify(out.Failures[0])
 }
 
+func firstGap(out output) string { return append(out.Unjudged, lang.Gap{})[0].Reason }
+
 // classify takes an error that names no fix for one that diffcatch did not foresee.
-func classify(cause, fix string) results.Class {
-	for _, sign := range signs {
-		if sign.cause.MatchString(cause) {
-			return sign.class
-		}
-	}
-	if fix == "" {
+func classify(p *problem.Error) results.Class {
+	switch {
+	case p.Kind != "":
+		return results.Class(p.Kind)
+	case p.Fix == "":
 		return results.Crashed
 	}
 	return results.Refused

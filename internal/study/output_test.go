@@ -13,13 +13,12 @@ import (
 
 func TestClassesOfReports(t *testing.T) {
 	for report, want := range map[string][2]results.Class{
-		`{"injected":1,"mutants":[{"status":"survived"}],"comparison":{"compared":[{"line":1}]}}`: {results.Judged, results.Judged},
-		`{"mutants":[{"status":"ignored"}],"unjudged":[{"reason":"generated"}]}`:                  {results.NothingToDo, results.NothingToDo},
-		`{"injected":1,"mutants":[{"status":"killed"},{"status":"pending"}],"catches":[{}]}`:      {results.OutOfTime, results.Judged},
-		`{"injected":1,"mutants":[{"status":"error","evidence":"the package a does not build"}],
-			"comparison":{"failed":true,"limits":["Nothing was compared in a, because the tests do not start"]}}`: {results.NoBuild, results.Environment},
-		`{"mutants":[{"status":"error","evidence":"the tests do not load syntax.py, but its copy"}],
-			"comparison":{"failed":true,"limits":["Nothing was compared in a, because the parent does not run in this environment: KeyError"]}}`: {results.Environment, results.Environment},
+		`{"injected":1,"mutants":[{"status":"survived"}],"comparison":{"compared":[{"line":1}]}}`:                           {results.Judged, results.Judged},
+		`{"mutants":[{"status":"ignored"}],"unjudged":[{"reason":"generated"}]}`:                                            {results.NothingToDo, results.NothingToDo},
+		`{"injected":1,"mutants":[{"status":"killed"},{"status":"pending"}],"catches":[{}]}`:                                {results.OutOfTime, results.Judged},
+		`{"injected":1,"mutants":[{"status":"error"}],"failures":[{"kind":"does_not_build"}],"comparison":{"failed":true}}`: {results.NoBuild, results.NoBuild},
+		`{"mutants":[{"status":"error"}],"comparison":{"failed":true,"failed_as":"environment"}}`:                           {results.TestsFail, results.Environment},
+		`{"comparison":{"failed":true,"limits":["no tests, in other words"]}}`:                                              {results.NothingToDo, results.Refused},
 	} {
 		var out output
 		if err := json.Unmarshal([]byte(report), &out); err != nil {
@@ -33,11 +32,11 @@ func TestClassesOfReports(t *testing.T) {
 
 func TestClassesOfFailures(t *testing.T) {
 	for script, want := range map[string]results.Ending{
-		`echo '{"error":{"cause":"no tests were found in '$PWD'/lib","fix":"Write one."}}'`: {Class: results.NoTests, Reason: "no tests were found in lib"},
-		`echo '{"error":{"cause":"vitest is not installed","fix":"Install it."}}'`:          {Class: results.Environment, Reason: "vitest is not installed"},
-		`echo '{"error":{"cause":"something new","fix":"Do this."}}'`:                       {Class: results.Refused, Reason: "something new"},
-		`echo '{"error":{"cause":"broken pipe"}}'`:                                          {Class: results.Crashed, Reason: "broken pipe"},
-		`printf 'Running\npanic: oops' >&2; exit 2`:                                         {Class: results.Crashed, Reason: "exit status 2", Detail: "panic: oops"},
+		`echo '{"error":{"cause":"no tests were found in '$PWD'/lib","kind":"no_tests"}}'`: {Class: results.NoTests, Reason: "no tests were found in lib"},
+		`echo '{"error":{"cause":"vitest is not installed","kind":"environment"}}'`:        {Class: results.Environment, Reason: "vitest is not installed"},
+		`echo '{"error":{"cause":"something new","fix":"Do this."}}'`:                      {Class: results.Refused, Reason: "something new"},
+		`echo '{"error":{"cause":"broken pipe"}}'`:                                         {Class: results.Crashed, Reason: "broken pipe"},
+		`printf 'Running\npanic: oops' >&2; exit 2`:                                        {Class: results.Crashed, Reason: "exit status 2", Detail: "panic: oops"},
 		`cat`: {Class: results.OutOfTime, Reason: "it had not ended after 10ms"},
 	} {
 		c, dir := Command{Argv: []string{"sh", "-c", script}, Limit: time.Minute, Log: io.Discard}, t.TempDir()

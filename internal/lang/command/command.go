@@ -57,7 +57,7 @@ func Parse(flag, text, dir string, tools ...string) (Command, error) {
 		c.Argv[0], err = filepath.Abs(found)
 	}
 	if err != nil {
-		return c, problem.New("Check the "+flag+" command, or leave it out to have the project's own found.",
+		return c, problem.Environment.New("Check the "+flag+" command, or leave it out to have the project's own found.",
 			"%s was not found, or cannot be run", program)
 	}
 	return c, nil

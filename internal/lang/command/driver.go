@@ -76,11 +76,11 @@ func (d *Driver) Run(ctx context.Context, r *isolated.Run) (summary isolated.Sum
 	}
 	output := strings.ReplaceAll(ansi.Strip(p.TakeOutput()), d.Box.Repo+"/", "")
 	if r.Mutant == nil && ranNothing.MatchString(output) {
-		return summary, problem.New("Write a test for the change, or name the command that runs the tests with "+Flag+".",
+		return summary, problem.NoTests.New("Write a test for the change, or name the command that runs the tests with "+Flag+".",
 			"%s found no tests", r.Group.Name)
 	}
 	if status := p.Wait(); status != 0 && r.Mutant == nil && !r.Probes {
-		return summary, problem.New(sandbox.WithHint("Make it pass, or name another command with "+Flag+".", output),
+		return summary, problem.TestsFail.New(sandbox.WithHint("Make it pass, or name another command with "+Flag+".", output),
 			"%s fails, even without a mutant", r.Group.Name).With(lastLines(output))
 	} else if status != 0 {
 		summary.Failure = fmt.Sprintf("exited with status %d\n%s", status, lastLines(output))

@@ -100,5 +100,5 @@ func check(ctx context.Context, m *toolchain.Module, packages []*toolchain.Packa
 }
 
 func doesNotBuild(name, fault string) error {
-	return problem.New("Make it compile, then run diffcatch again.", "the package %s does not build", name).With(fault)
+	return problem.NoBuild.New("Make it compile, then run diffcatch again.", "the package %s does not build", name).With(fault)
 }

@@ -35,7 +35,7 @@ func (c *codebase) findSuites() (suites []node.Suite, _ error) {
 		suites = append(top.suitesOrGuess(), members...)
 	}
 	if len(suites) == 0 {
-		return nil, problem.New("Add a test script to "+manifestName+", or name the command with "+command.Flag+".",
+		return nil, problem.NoTests.New("Add a test script to "+manifestName+", or name the command with "+command.Flag+".",
 			"found no Vitest, Jest or other test runner for the project in %s", c.project.Dir())
 	}
 	for i := range suites {
@@ -98,7 +98,7 @@ func (c *codebase) complete(s *node.Suite) error {
 	s.Command.Env = append(s.Command.Env, "PATH="+strings.Join(append(c.toolFolders(s.Dir), s.Command.Getenv("PATH")), ":"))
 	if s.Framework != node.Other {
 		if _, err := exec.LookPath("node"); err != nil {
-			return problem.New("Install Node.js, or put it on PATH.", "found no node to run %s with", s.Framework)
+			return problem.Environment.New("Install Node.js, or put it on PATH.", "found no node to run %s with", s.Framework)
 		}
 	}
 	m, _ := readManifest(snapshot, s.Dir)
@@ -114,7 +114,7 @@ func (c *codebase) complete(s *node.Suite) error {
 			return nil
 		}
 	}
-	return problem.New("Run `"+c.installer()+" install` in "+c.project.Dir()+".",
+	return problem.Environment.New("Run `"+c.installer()+" install` in "+c.project.Dir()+".",
 		"%s is not installed: %s has no node_modules with it", cmp.Or(string(s.Framework), "the test runner"), filepath.Join(snapshot.Root, s.Dir))
 }
 

@@ -37,7 +37,7 @@ func findCommands(ctx context.Context, project lang.Project) ([]pytest.Command, 
 		}
 	}
 	if len(commands) == 0 {
-		return nil, problem.New("Activate the project's environment, or name the command with --pytest.", "found no Python to run pytest with")
+		return nil, problem.Environment.New("Activate the project's environment, or name the command with --pytest.", "found no Python to run pytest with")
 	}
 	return commands, nil
 }

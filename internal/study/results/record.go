@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/assess"
+	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/report"
 	"github.com/diffcatch/diffcatch/internal/study/history"
 )
@@ -35,10 +36,10 @@ const (
 	NoCode      Class = "no_code"
 	NothingToDo Class = "nothing_to_judge"
 	OutOfTime   Class = "out_of_time"
-	TestsFail   Class = "tests_fail"
-	NoTests     Class = "no_tests"
-	NoBuild     Class = "does_not_build"
-	Environment Class = "environment"
+	TestsFail         = Class(problem.TestsFail)
+	NoTests           = Class(problem.NoTests)
+	NoBuild           = Class(problem.NoBuild)
+	Environment       = Class(problem.Environment)
 	NoCheckout  Class = "no_checkout"
 	Crashed     Class = "crashed"
 	Refused     Class = "refused"

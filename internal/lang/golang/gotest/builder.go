@@ -86,7 +86,7 @@ func (b *Builder) run(ctx context.Context, build Build, folder string, args []st
 	case compilerFault.MatchString(output) || strings.Contains(output, folder):
 		return output, nil
 	}
-	return "", problem.New(sandbox.WithHint("Make `go test` work for that package.", output), "%s could not be built", build.Package.ImportPath).With(output)
+	return "", problem.NoBuild.New(sandbox.WithHint("Make `go test` work for that package.", output), "%s could not be built", build.Package.ImportPath).With(output)
 }
 
 func writeOverlay(folder, root string, edited map[string]string, sources lang.Sources) (path string, err error) {

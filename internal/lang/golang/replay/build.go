@@ -145,5 +145,5 @@ func withoutLine(source []byte, number int) []byte {
 }
 
 func unbuildable(h *host, fault string) error {
-	return problem.New("It needs Go 1.21 or newer, and tests that build.", "the prober could not be built into the tests of %s", h.listed.ImportPath).With(fault)
+	return problem.NoBuild.New("It needs Go 1.21 or newer, and tests that build.", "the prober could not be built into the tests of %s", h.listed.ImportPath).With(fault)
 }

@@ -92,7 +92,7 @@ func Open(ctx context.Context, i Invocation, snapshot change.Snapshot, folder st
 				m.Linked[tested] = append(m.Linked[tested], path)
 			}
 		} else if p.Dir == "" && p.Error != nil {
-			return nil, problem.New("Check the packages that the test command names.", "`go list` fails in %s", m.Dir).With(p.Error.Err)
+			return nil, problem.Environment.New("Check the packages that the test command names.", "`go list` fails in %s", m.Dir).With(p.Error.Err)
 		} else if p.ForTest == "" {
 			m.Packages = append(m.Packages, p)
 		}
@@ -137,9 +137,9 @@ func (m *Module) run(ctx context.Context, args ...string) ([]byte, error) {
 	cmd.Dir, cmd.Env, cmd.Stdin = m.Dir, slices.Concat(change.Environ(), m.Env, []string{"PWD=" + m.Dir}), bytes.NewReader(m.guard())
 	out, err := cmd.Output()
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed && ctx.Err() == nil {
-		return nil, problem.New("Make `go test ./...` work there; `go mod tidy` often does it.", "`go %s` fails in %s", args[0], m.Dir).With(string(exit.Stderr))
+		return nil, problem.Environment.New("Make `go test ./...` work there; `go mod tidy` often does it.", "`go %s` fails in %s", args[0], m.Dir).With(string(exit.Stderr))
 	} else if errors.Is(err, exec.ErrNotFound) {
-		return nil, problem.New("Install Go, or put it on PATH.", "found no go command to build the changed Go code with")
+		return nil, problem.Environment.New("Install Go, or put it on PATH.", "found no go command to build the changed Go code with")
 	}
 	return out, err
 }

@@ -84,12 +84,12 @@ func (w *worker) environment(c command.Command) []string {
 
 func startFailure(c Command, output string) error {
 	if strings.Contains(output, "No module named pytest") {
-		return problem.New(fmt.Sprintf("Install it with `%s -m pip install pytest`, or name the command with --pytest.", c.Argv[0]),
+		return problem.Environment.New(fmt.Sprintf("Install it with `%s -m pip install pytest`, or name the command with --pytest.", c.Argv[0]),
 			"%s has no pytest", c.Argv[0])
 	}
 	if strings.Contains(output, "No module named '_diffcatch'") {
 		return problem.New("Leave out -I and -E, and whatever else replaces that variable.", "`%s` ignores PYTHONPATH, which diffcatch needs", strings.Join(c.Argv, " "))
 	}
-	return problem.New("Make that command work in the project's folder, or name another with --pytest. It needs Python 3.10 and pytest 7, or newer.",
+	return problem.Environment.New("Make that command work in the project's folder, or name another with --pytest. It needs Python 3.10 and pytest 7, or newer.",
 		"`%s` did not start pytest", strings.Join(c.Argv, " ")).With(output)
 }
