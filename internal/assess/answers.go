@@ -138,7 +138,7 @@ func (a *Answers) Apply(c *Catch) {
 	switch c.Answer = a.For(c); {
 	case c.Answer == Expected:
 		c.DismissedBy = ""
-		c.Dismiss("answered", AnswersFile+" says that it is expected")
+		c.Dismiss(Answered, AnswersFile+" says that it is expected")
 	case c.Answer == Bug && c.Unsteady == "":
 		c.Status, c.DismissedBy = Asked, ""
 	}

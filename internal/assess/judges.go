@@ -64,12 +64,12 @@ func (p Panel) Judge(ctx context.Context, catches []*Catch, change *Change) (pro
 	}
 	for i, c := range catches {
 		if all := given(odds[i]); len(all) > 0 {
-			c.scale("token probability", math.Exp2(all[0].score), fmt.Sprintf("%s says %s, which scores %+.2f", all[0].judge, all[0].reason, all[0].score))
+			c.scale(TokenProbability, math.Exp2(all[0].score), fmt.Sprintf("%s says %s, which scores %+.2f", all[0].judge, all[0].reason, all[0].score))
 		}
 		if all := given(buckets[i]); len(all) > 0 {
-			c.scale("bucket median", math.Exp2(median(all)), fmt.Sprintf("the median of %d is %+g", len(all), median(all)))
+			c.scale(BucketMedian, math.Exp2(median(all)), fmt.Sprintf("the median of %d is %+g", len(all), median(all)))
 			for _, o := range all {
-				c.Reasons = append(c.Reasons, Reason{o.judge, []string{"low", "medium", "high"}[int(o.score)+1], o.reason})
+				c.Reasons = append(c.Reasons, Reason{o.judge, bucketNames[int(o.score)+1], o.reason})
 			}
 		}
 	}

@@ -115,9 +115,9 @@ func Choose(catches []*Catch, most int) {
 		switch {
 		case c.Status != Asked || c.Answer == Bug && c.Verified:
 		case c.Score < Bar:
-			c.Dismiss(c.heaviestDoubt(), fmt.Sprintf("its score is below %g", Bar))
+			c.Dismiss(c.heaviestDoubt(), fmt.Sprintf("%s %g", belowBar, Bar))
 		case worth[c] < Bar:
-			c.Dismiss("same cause", "a better question is asked about the same function or error")
+			c.Dismiss(SameCause, "a better question is asked about the same function or error")
 		case asked == most:
 			c.Dismiss(Outranked, "better questions have taken all places")
 		case !c.Verified:

@@ -49,7 +49,7 @@ func (p *project) verify(ctx context.Context, catches []*assess.Catch) error {
 	for _, c := range catches {
 		switch {
 		case c.Test == "":
-			c.Dismiss("no test", "it cannot be written as a test")
+			c.Dismiss(assess.NoTest, "it cannot be written as a test")
 		case c.Kind == value.Hangs:
 			hanging = append(hanging, c)
 		default:

@@ -3,21 +3,10 @@ package summary
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/assess"
-	"github.com/diffcatch/diffcatch/internal/study/results"
 	"github.com/diffcatch/diffcatch/internal/study/stats"
-)
-
-// The assessors. Each model of the ensemble also rates under its own name.
-const (
-	rules            = "rules"
-	tokenProbability = "token probability"
-	bucketMedian     = "bucket median"
 )
 
 // FewestCatches is how many catches a measure of agreement needs.
@@ -44,34 +33,6 @@ type Pair struct {
 	Cohen    *float64 `json:"cohen_kappa"`
 }
 
-// noRules dismiss a catch without a view on whether it is a bug.
-var noRules = []string{assess.Outranked, "same cause", "no test", "answered"}
-
-// ratings gives each assessor's view of a catch: above 0 for a bug and below for none. It is read back from the reasons,
-// in which a model's rating r scales the score by 2^r. That of the rules is the same logarithm of the rest.
-func ratings(c results.WeakCatch) map[string]float64 {
-	const lowest = -10
-	given, score := map[string]float64{}, 1.0
-	for _, reason := range c.Reasons {
-		number, _ := strconv.ParseFloat(strings.TrimPrefix(reason.Effect, "×"), 64)
-		switch bucket := slices.Index([]string{"low", "medium", "high"}, reason.Effect); {
-		case bucket >= 0:
-			given[reason.Assessor] = float64(bucket - 1)
-		case number > 0 && (reason.Assessor == tokenProbability || reason.Assessor == bucketMedian):
-			given[reason.Assessor] = math.Log2(number)
-		case strings.HasPrefix(reason.Effect, "+"):
-			score += number
-		case strings.HasPrefix(reason.Effect, "×"):
-			score *= number
-		// A score below the bar is the work of all assessors, and is counted above.
-		case !slices.Contains(noRules, reason.Assessor) && !strings.HasPrefix(reason.Evidence, "its score is below"):
-			score = 0
-		}
-	}
-	given[rules] = max(math.Log2(score), lowest)
-	return given
-}
-
 // category is 1 for a bug, -1 for none and 0 for no view.
 func category(rating float64) float64 { return float64(cmp.Compare(rating, 0)) }
 
@@ -80,14 +41,14 @@ func agreementOn(compared []Change) Agreement {
 	seen := map[string]bool{}
 	for _, c := range compared {
 		for _, catch := range c.record.Catch.Catches {
-			given := ratings(catch)
+			given := assess.Ratings(catch.Reasons)
 			all = append(all, given)
 			for name := range given {
 				seen[name] = true
 			}
 		}
 	}
-	main := where([]string{rules, tokenProbability, bucketMedian}, func(name string) bool { return seen[name] })
+	main := where([]string{assess.Rules, assess.TokenProbability, assess.BucketMedian}, func(name string) bool { return seen[name] })
 	models := where(slices.Sorted(maps.Keys(seen)), func(name string) bool { return !slices.Contains(main, name) })
 	a := Agreement{Pairs: append([]Pair{}, slices.Concat(pairsOf(main, all), pairsOf(models, all))...)}
 	var items [][]float64

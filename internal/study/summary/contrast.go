@@ -3,6 +3,7 @@ package summary
 import (
 	"slices"
 
+	"github.com/diffcatch/diffcatch/internal/assess"
 	"github.com/diffcatch/diffcatch/internal/study/history"
 	"github.com/diffcatch/diffcatch/internal/study/results"
 	"github.com/diffcatch/diffcatch/internal/study/stats"
@@ -42,7 +43,7 @@ func (s *Summary) contrast(scored, compared []Change) {
 	ofChanges("changes with a weak catch", compared, func(c Change) bool { return c.WeakCatches > 0 })
 	ofChanges("changes with a question", compared, func(c Change) bool { return len(c.Questions) > 0 })
 	for _, workflow := range workflowsOf(compared) {
-		for _, assessor := range []string{rules, tokenProbability, bucketMedian} {
+		for _, assessor := range []string{assess.Rules, assess.TokenProbability, assess.BucketMedian} {
 			ofCatches := func(measure string, wanted float64) {
 				s.addContrast(Contrast{Measure: measure, Workflow: workflow, Assessor: assessor}, compared, func(c Change) stats.Share {
 					return shareRated(c.catchesOf(workflow), assessor, wanted)
@@ -56,7 +57,7 @@ func (s *Summary) contrast(scored, compared []Change) {
 
 func shareRated(catches []results.WeakCatch, assessor string, wanted float64) (share stats.Share) {
 	for _, c := range catches {
-		if rating, rated := ratings(c)[assessor]; rated {
+		if rating, rated := assess.Ratings(c.Reasons)[assessor]; rated {
 			share = share.Plus(once(category(rating) == wanted))
 		}
 	}

@@ -32,12 +32,12 @@ func studyOf(name string, from, to int) *results.Study {
 			Change: history.Change{Commit: fmt.Sprintf("%07d%033d", i, 0), Lines: 1 + i, Labels: history.Labels{Outcome: history.Good, Author: history.Human}},
 			Score:  &results.Score{Ending: judged, Injected: 20, Caught: 20 - i},
 			Catch: &results.Catch{Ending: judged, Workflows: []string{"a", "b"}, Tried: map[string]int{"a": 100}, Catches: []results.WeakCatch{
-				{Workflow: "a", Status: assess.Dismissed, DismissedBy: "pinned", Reasons: reasons("pinned", "dismisses", bucketMedian, "×0.50")},
+				{Workflow: "a", Status: assess.Dismissed, DismissedBy: "pinned", Reasons: reasons("pinned", "dismisses", assess.BucketMedian, "×0.50")},
 			}},
 		}
 		if i%2 == 1 {
 			r.Labels = history.Labels{Outcome: history.Bad, Author: history.Agent}
-			r.Catch.Catches = append(r.Catch.Catches, results.WeakCatch{Workflow: "b", Status: assess.Asked, Reasons: reasons("hang", "+2.0", bucketMedian, "×2.00")})
+			r.Catch.Catches = append(r.Catch.Catches, results.WeakCatch{Workflow: "b", Status: assess.Asked, Reasons: reasons("hang", "+2.0", assess.BucketMedian, "×2.00")})
 		}
 		s.Records[r.Key()] = r
 	}
@@ -115,12 +115,12 @@ func TestRatingsFollowAssess(t *testing.T) {
 	}
 	assess.Choose(catches, 1)
 	for c, want := range map[*assess.Catch]float64{crash: math.Log2(crash.Score), outranked: math.Log2(outranked.Score), doubted: math.Log2(doubted.Score), ruledOut: -10} {
-		if got := ratings(results.WeakCatch{Reasons: c.Reasons})[rules]; math.Abs(got-want) > 0.05 {
+		if got := assess.Ratings(c.Reasons)[assess.Rules]; math.Abs(got-want) > 0.05 {
 			t.Errorf("%+v is rated %v, want %v", c.Reasons, got, want)
 		}
 	}
-	got := ratings(results.WeakCatch{Reasons: reasons(tokenProbability, "×2.00", bucketMedian, "×1.00", "local:small", "low")})
-	if want := map[string]float64{rules: 0, tokenProbability: 1, bucketMedian: 0, "local:small": -1}; !reflect.DeepEqual(got, want) {
+	got := assess.Ratings(reasons(assess.TokenProbability, "×2.00", assess.BucketMedian, "×1.00", "local:small", "low"))
+	if want := map[string]float64{assess.Rules: 0, assess.TokenProbability: 1, assess.BucketMedian: 0, "local:small": -1}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v", got)
 	}
 }
