@@ -23,6 +23,9 @@ var (
 	assets embed.FS
 	//go:embed page.js
 	script string
+	// Palette is a style sheet with the colours of all of diffcatch's pages.
+	//go:embed styles/palette.css
+	Palette string
 )
 
 // view is what the templates see.
@@ -77,7 +80,7 @@ func Write(w io.Writer, r *report.Report) error {
 }
 
 func styles() (all string, _ error) {
-	for _, name := range []string{"base", "cards", "code", "media"} {
+	for _, name := range []string{"palette", "base", "cards", "code", "media"} {
 		sheet, err := assets.ReadFile("styles/" + name + ".css")
 		if err != nil {
 			return "", err
