@@ -35,6 +35,10 @@ func build() (err error) {
 	if out, err := exec.Command("go", "build", "-o", binaries, "../cmd/diffcatch").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
+	// The folder is on PATH, so a new entry in it would void cached verdicts.
+	if err := os.Mkdir(filepath.Join(binaries, "node"), 0o700); err != nil {
+		return err
+	}
 	out, err := exec.Command("go", "env", "GOCACHE").Output()
 	goCache = strings.TrimSpace(string(out))
 	return err

@@ -136,7 +136,7 @@ func (f *scoreFlags) policy(jobs int) (sandbox.Policy, error) {
 	// Workers seldom all run wild at once, so each may have more than its share of a small machine.
 	const least, most = 2 << 30, 4 << 30
 	total := sandbox.TotalMemory()
-	policy := sandbox.Policy{Unconfined: f.noSandbox, Memory: min(max(total/2/int64(jobs), least), most, total*3/4)}
+	policy := sandbox.Policy{Unconfined: f.noSandbox, Afresh: f.noCache, Memory: min(max(total/2/int64(jobs), least), most, total*3/4)}
 	if f.memory != "" {
 		const tooLittle = 64 << 20
 		bytes, err := humanize.ParseBytes(f.memory)

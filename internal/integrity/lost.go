@@ -11,72 +11,17 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
-	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
 
 // These bound the search, since a test may reach thousands of mutants.
 const (
-	mostFiles, mostBytes = 12, 300 << 10
 	// mostTries is shared among a project's findings, each of which gets from leastTries to triesEach.
 	mostTries, leastTries, triesEach = 240, 12, 60
 	// mostShortlisted is how many of a finding's mutants get the whole new suite.
 	mostShortlisted = 8
 )
-
-var (
-	identifier = lazy.Regexp(`[\pL_$][\pL\d_$]*`)
-	definition = lazy.Regexp(`(?m)(?:\b(?:def|class|func|function|const|var|let|type) (?:\([^)]*\) )?|^)([\pL_$][\pL\d_$]*)`)
-)
-
-// likelyCode picks the product files that define what the tests name, and then those that define what these name.
-func (x *experiment) likelyCode(tests []*test) (picked []change.File) {
-	wanted, sources, defines := map[string]bool{}, map[string]string{}, map[string]map[string]bool{}
-	for _, t := range tests {
-		maps.Copy(wanted, setOf(t.Words))
-		if t.Helper || len(t.Words) == 0 {
-			maps.Copy(wanted, setOf(identifier.FindAllString(t.file.before, -1)))
-		}
-	}
-	candidates, definers := keep(x.sourceFiles(false), func(name string) bool { return !mutant.Vendored(name) }), map[string]int{}
-	for _, name := range candidates {
-		source, _ := x.Snapshot.Read(name)
-		sources[name], defines[name] = string(source), map[string]bool{}
-		for _, match := range definition.FindAllStringSubmatch(sources[name], -1) {
-			if !defines[name][match[1]] {
-				defines[name][match[1]] = true
-				definers[match[1]]++
-			}
-		}
-	}
-	weights, size := map[string]float64{}, 0
-	for _, name := range candidates {
-		if slices.ContainsFunc(tests, func(t *test) bool { return x.codebase.TestFileFor(t.file.Path, name) }) {
-			weights[name] = 2
-		}
-	}
-	for _, hop := range []float64{1, 0.001} {
-		for _, name := range candidates {
-			for defined := range defines[name] {
-				if wanted[defined] { // A name that many files define says little.
-					weights[name] += hop / float64(definers[defined])
-				}
-			}
-		}
-		slices.SortStableFunc(candidates, func(a, b string) int { return cmp.Compare(float32(weights[b]), float32(weights[a])) })
-		for _, name := range candidates[:min(len(candidates), 3)] {
-			maps.Copy(wanted, setOf(identifier.FindAllString(sources[name], -1)))
-		}
-	}
-	for _, name := range candidates {
-		if len(picked) < mostFiles && (size+len(sources[name]) <= mostBytes || len(picked) == 0) && !x.isTooling(name) {
-			picked, size = append(picked, change.File{Path: name, Lines: change.Lines{All: true}}), size+len(sources[name])
-		}
-	}
-	slices.SortFunc(picked, func(a, b change.File) int { return cmp.Compare(a.Path, b.Path) })
-	return picked
-}
 
 // infections maps each mutant to the passing tests in which it may make a difference.
 func infections(seen []lang.Observation) map[string][]lang.Observation {

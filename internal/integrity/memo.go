@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
 
@@ -14,20 +15,18 @@ type outcome struct {
 	Evidence, OldTest, Remark string
 	Lost                      []Lost
 	Tentative, Dropped        bool
+	// Old names its old tests. For a finding about settings, only the experiment knows those.
+	Old []string
 }
 
-// openMemo returns nil where the experiment finds out for itself which tests a finding is about.
 func (x *experiment) openMemo() *score.Memo {
-	if slices.ContainsFunc(x.findings, func(f *Finding) bool { return f.settings != nil }) {
-		return nil
-	}
 	terms := sha256.New()
 	for _, f := range x.review.files {
 		_, _ = fmt.Fprintf(terms, "%q %x\n", f.Path, sha256.Sum256(f.Before))
 	}
 	for _, f := range x.findings {
 		_, _ = fmt.Fprintf(terms, "%q %q %q %q %q %+v\n", f.Path, f.Kind, f.Before, f.After, f.excuse, f.outcome())
-		for _, t := range slices.Concat(f.old, f.newer) {
+		for _, t := range f.newer {
 			_, _ = fmt.Fprintf(terms, "%q\n", t.Name)
 		}
 	}
@@ -37,19 +36,29 @@ func (x *experiment) openMemo() *score.Memo {
 }
 
 func (f *Finding) outcome() outcome {
-	return outcome{f.Level, f.Evidence, f.OldTest, f.remark, f.Lost, f.tentative, f.dropped}
+	o := outcome{Level: f.Level, Evidence: f.Evidence, OldTest: f.OldTest, Remark: f.remark, Lost: f.Lost, Tentative: f.tentative, Dropped: f.dropped}
+	for _, t := range f.old {
+		o.Old = append(o.Old, t.Name)
+	}
+	return o
 }
 
-// recall reports whether an earlier run has settled the findings. A new test may catch what was lost, but loses nothing.
+// recall reports whether an earlier run has settled the findings. A new test loses nothing. But it may catch what was lost, or
+// be left out by a setting.
 func (x *experiment) recall(memo *score.Memo) bool {
 	var outcomes []outcome
 	found, testsAdded := memo.Recall(&outcomes)
-	if !found || len(outcomes) != len(x.findings) || testsAdded && slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Level == Warning }) {
+	mayTurn := slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Level == Warning }) ||
+		slices.ContainsFunc(x.findings, func(f *Finding) bool { return f.settings != nil })
+	if !found || len(outcomes) != len(x.findings) || testsAdded && mayTurn {
 		return false
 	}
 	for i, f := range x.findings {
 		o := outcomes[i]
 		f.Level, f.Evidence, f.OldTest, f.remark, f.Lost, f.tentative, f.dropped = o.Level, o.Evidence, o.OldTest, o.Remark, o.Lost, o.Tentative, o.Dropped
+		for _, name := range o.Old[len(f.old):] {
+			f.old = append(f.old, &test{TestCase: lang.TestCase{Name: name}})
+		}
 	}
 	return true
 }

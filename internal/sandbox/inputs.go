@@ -80,6 +80,9 @@ func (b *Box) provenance(c Command) *provenance {
 			p.Passed = append(p.Passed, filepath.Join(user, name))
 		}
 	}
+	if compiled := os.Getenv("NODE_COMPILE_CACHE"); compiled != "" {
+		p.Passed = append(p.Passed, filepath.Clean(compiled))
+	}
 	if settings, err := os.UserConfigDir(); err == nil {
 		p.Passed = append(p.Passed, filepath.Join(settings, "go", "telemetry"))
 	}
