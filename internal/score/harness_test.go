@@ -59,16 +59,15 @@ func planOf(language *simulated.Language, changedTests ...string) *Plan {
 	return p
 }
 
-// judgeInMemory is Run without the scratch copies, which would be nearly all of the cost.
-func judgeInMemory(ctx context.Context, plan *Plan, options Options) (*Result, error) {
+// runInMemory needs no scratch copies, which would be nearly all of the cost.
+func runInMemory(ctx context.Context, plan *Plan, options Options) *run {
 	options.Progress = cmp.Or(options.Progress, Unwatched)
 	r := newRun(plan, options)
 	r.crew = newCrew(nil, must(plan.Codebase.Runner(ctx, plan.Targets())), max(1, options.Jobs), options.Trace)
 	for _, h := range r.crew.hands {
 		h.box = &sandbox.Box{}
 	}
-	err := r.judge(ctx)
-	return r.result(), err
+	return r
 }
 
 // scenario is a change to a simulated project.
@@ -106,8 +105,9 @@ func (s scenario) play(t *testing.T) (p played) {
 		if s.adjust != nil {
 			s.adjust(plan)
 		}
-		p.Result, p.err = judgeInMemory(ctx, plan, s.Options)
-		p.took = time.Since(started)
+		r := runInMemory(ctx, plan, s.Options)
+		p.err = r.judge(ctx)
+		p.Result, p.took = r.result(), time.Since(started)
 	})
 	return p
 }
