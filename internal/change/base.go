@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -60,14 +61,18 @@ func (r Repository) shallow(ctx context.Context) bool {
 // it, else the previous commit. It returns "" if there is neither.
 func (r Repository) LikelyBase(ctx context.Context) string {
 	g := git{dir: r.Root}
-	remoteDefault, _ := g.line(ctx, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
-	for _, ref := range []string{"main", "master", remoteDefault, "origin/main", "origin/master", "HEAD~1"} {
-		if ref == "" {
-			continue
+	const remoteDefault = "refs/remotes/origin/HEAD"
+	refs := []string{"refs/heads/main", "refs/heads/master", remoteDefault, "refs/remotes/origin/main", "refs/remotes/origin/master"}
+	behind, _ := g.run(ctx, append([]string{"for-each-ref", "--no-contains=HEAD", "--format=%(refname) %(symref)"}, refs...)...)
+	for _, ref := range refs {
+		for line := range strings.Lines(behind) {
+			if name, target, _ := strings.Cut(strings.TrimSpace(line), " "); name == ref {
+				return strings.TrimPrefix(strings.TrimPrefix(cmp.Or(target, name), "refs/heads/"), "refs/remotes/")
+			}
 		}
-		if ahead, err := g.line(ctx, "rev-list", "--max-count=1", ref+"..HEAD", "--"); err == nil && ahead != "" {
-			return ref
-		}
+	}
+	if _, known := g.commit(ctx, "HEAD~1"); known {
+		return "HEAD~1"
 	}
 	return ""
 }

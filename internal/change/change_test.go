@@ -55,6 +55,10 @@ func TestChangedLines(t *testing.T) {
 			if got := fmt.Sprint(files); err != nil || got != c.want {
 				t.Errorf("got %s, %v; want %s", got, err, c.want)
 			}
+			files, _, err = snapshot.Compare(t.Context(), parent, []string{".py"}, func(string) bool { return true })
+			if got := fmt.Sprint(files); err != nil || got != c.want {
+				t.Errorf("Compare gives %s, %v; want %s", got, err, c.want)
+			}
 			if gitFiles(t, snapshot) != before {
 				t.Error("something in .git was written")
 			}
@@ -77,5 +81,27 @@ func TestIgnoredFoldersAreListedOnce(t *testing.T) {
 	}
 	if want := []string{".gitignore", "src/a.py"}; !slices.Equal(snapshot.Files, want) {
 		t.Errorf("files are %q, want %q", snapshot.Files, want)
+	}
+}
+
+func TestUnder(t *testing.T) {
+	s := Snapshot{Files: []string{"a.py", "a/b/c", "a/d", "a0", "ab/e"}}
+	if got := s.Under("a"); !slices.Equal(got, s.Files[1:3]) || len(s.Under(".")) != 5 || len(s.Under("b")) > 0 {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestLikelyBase(t *testing.T) {
+	const start = "git checkout -qb trunk; echo 1 >a; save; "
+	for script, want := range map[string]string{
+		"":    "",
+		start: "",
+		start + "echo 2 >a; save; git branch main":   "HEAD~1",
+		start + "git branch master; echo 2 >a; save": "master",
+		start + "git branch main/old; git update-ref refs/remotes/origin/dev HEAD; git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/dev; echo 2 >a; save": "origin/dev",
+	} {
+		if got := after(t, script).LikelyBase(t.Context()); got != want {
+			t.Errorf("%s: got %q, want %q", script, got, want)
+		}
 	}
 }

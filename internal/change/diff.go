@@ -1,9 +1,11 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
+	"golang.org/x/sync/errgroup"
 )
 
 // File is one file that a change adds to or edits.
@@ -65,9 +68,46 @@ func (s Snapshot) Whole(paths, extensions []string) []File {
 
 // Since returns the lines added or edited since the tree-ish parent, in files with one of the extensions.
 func (s Snapshot) Since(ctx context.Context, parent string, extensions []string) ([]File, error) {
+	return s.since(ctx, parent, extensions, globs(extensions))
+}
+
+// Compare returns what Since and Revisions do, and has git look at each tracked file only once.
+func (s Snapshot) Compare(ctx context.Context, parent string, extensions []string, wanted func(path string) bool) (files []File, revisions []Revision, _ error) {
+	touched, err := s.touched(ctx, parent)
+	if err != nil {
+		return nil, nil, err
+	}
+	var reading errgroup.Group
+	reading.Go(func() (err error) {
+		revisions, err = s.revisions(ctx, touched, wanted)
+		return err
+	})
+	// git holds each of its files against each name.
+	const mostNames = 50
+	pathspecs := withExtension(slices.Collect(maps.Keys(touched)), extensions)
+	for i, name := range pathspecs {
+		pathspecs[i] = ":(literal)" + name
+	}
+	if len(pathspecs) > mostNames {
+		pathspecs = globs(extensions)
+	}
+	files, err = s.since(ctx, parent, extensions, pathspecs)
+	err = cmp.Or(err, reading.Wait())
+	return files, revisions, err
+}
+
+func globs(extensions []string) (pathspecs []string) {
+	for _, extension := range extensions {
+		pathspecs = append(pathspecs, "*"+extension)
+	}
+	return pathspecs
+}
+
+// since takes the tracked files that the pathspecs do not match for unchanged.
+func (s Snapshot) since(ctx context.Context, parent string, extensions, pathspecs []string) ([]File, error) {
 	g := git{dir: s.Root}
 	untracked := withExtension(s.untracked, extensions)
-	files, deletions, err := diff(ctx, g, parent, extensions)
+	files, deletions, err := diff(ctx, g, parent, pathspecs)
 	if err == nil && deletions && len(untracked) > 0 {
 		files, err = s.diffWithUntracked(ctx, parent, extensions, untracked)
 		untracked = nil
@@ -117,7 +157,7 @@ func (s Snapshot) diffWithUntracked(ctx context.Context, parent string, extensio
 		"add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
 		return nil, err
 	}
-	files, _, err := diff(ctx, g, parent, extensions)
+	files, _, err := diff(ctx, g, parent, globs(extensions))
 	return files, err
 }
 
@@ -138,15 +178,15 @@ func copyIndex(from, to string) error {
 }
 
 // diff uses the plumbing command, which ignores the user's diff settings and never refreshes the index.
-func diff(ctx context.Context, g git, parent string, extensions []string) (files []File, deletions bool, err error) {
+func diff(ctx context.Context, g git, parent string, pathspecs []string) (files []File, deletions bool, err error) {
+	if len(pathspecs) == 0 {
+		return nil, false, nil
+	}
 	args := []string{
 		"diff-index", "--patch", "--unified=0", "--find-renames", "-l0", "--text", "--ignore-cr-at-eol", "--irreversible-delete",
 		"--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules", parent, "--",
 	}
-	for _, extension := range extensions {
-		args = append(args, "*"+extension)
-	}
-	patch, err := g.run(ctx, args...)
+	patch, err := g.run(ctx, append(args, pathspecs...)...)
 	if err != nil {
 		return nil, false, err
 	}

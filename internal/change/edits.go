@@ -29,7 +29,10 @@ func (s Snapshot) With(edits Edits, folder string) (_ Snapshot, err error) {
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(standIns[name]), 0o700), os.WriteFile(standIns[name], edits[name], mode))
 	}
 	s.StandIns = standIns
-	s.Files = slices.DeleteFunc(slices.AppendSeq(slices.Clone(s.Files), maps.Keys(edits)), func(name string) bool { return s.Where(name) == "" })
+	s.Files = slices.DeleteFunc(slices.AppendSeq(slices.Clone(s.Files), maps.Keys(edits)), func(name string) bool {
+		standIn, edited := standIns[name]
+		return edited && standIn == ""
+	})
 	slices.Sort(s.Files)
 	s.Files = slices.Compact(s.Files)
 	return s, err

@@ -45,6 +45,9 @@ func (r Revision) Edited() (removed, added []Line) {
 
 // Messages returns those of the commits since the merge base with ref, the oldest first.
 func (r Repository) Messages(ctx context.Context, ref string) ([]string, error) {
+	if ref == "HEAD" {
+		return nil, nil
+	}
 	g := git{dir: r.Root}
 	base, known := g.commit(ctx, ref)
 	if !known {

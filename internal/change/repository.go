@@ -69,7 +69,7 @@ func (r Repository) Relative(path string) (string, error) {
 
 // Within reports whether path is folder or lies under it. Both count from the repository's root.
 func Within(path, folder string) bool {
-	return folder == "." || path == folder || strings.HasPrefix(path, folder+"/")
+	return folder == "." || path == folder || strings.HasPrefix(path, folder) && path[len(folder)] == '/'
 }
 
 // ThirdParty returns those of paths that .gitattributes marks as generated or vendored.

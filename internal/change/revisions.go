@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -22,22 +23,33 @@ type Revision struct {
 // Revisions returns the regular files whose content differs from that in the tree-ish parent, in order of path. A moved
 // file is one that is gone and one that is new. Untracked files are only read if wanted says so.
 func (s Snapshot) Revisions(ctx context.Context, parent string, wanted func(path string) bool) ([]Revision, error) {
-	fields, err := git{dir: s.Root}.fields(ctx, "diff-index", "--raw", "-z", "--no-renames", "--ignore-submodules", parent, "--")
+	touched, err := s.touched(ctx, parent)
 	if err != nil {
 		return nil, err
 	}
-	// blobs has "" for a file that the parent does not have.
+	return s.revisions(ctx, touched, wanted)
+}
+
+// touched maps each tracked file that may differ from the tree-ish parent to its blob there, or to "" if it had none.
+func (s Snapshot) touched(ctx context.Context, parent string) (map[string]string, error) {
+	fields, err := git{dir: s.Root}.fields(ctx, "diff-index", "--raw", "-z", "--no-renames", "--ignore-submodules", parent, "--")
+	blobs := map[string]string{}
+	for ; len(fields) >= 2; fields = fields[2:] {
+		if blobs[fields[1]] = ""; strings.HasPrefix(fields[0], ":100") {
+			blobs[fields[1]] = strings.Fields(fields[0])[2]
+		}
+	}
+	return blobs, err
+}
+
+func (s Snapshot) revisions(ctx context.Context, touched map[string]string, wanted func(path string) bool) ([]Revision, error) {
 	blobs := map[string]string{}
 	for _, name := range s.untracked {
 		if wanted(name) {
 			blobs[name] = ""
 		}
 	}
-	for ; len(fields) >= 2; fields = fields[2:] {
-		if blobs[fields[1]] = ""; strings.HasPrefix(fields[0], ":100") {
-			blobs[fields[1]] = strings.Fields(fields[0])[2]
-		}
-	}
+	maps.Copy(blobs, touched)
 	var revisions []Revision
 	var asked []string
 	for name, blob := range blobs {

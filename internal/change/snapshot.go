@@ -17,7 +17,7 @@ const StateFolder = ".diffcatch"
 // Snapshot lists one version of a repository's files. Paths are slash-separated and count from Root.
 type Snapshot struct {
 	Repository
-	// Files holds what git tracks or would offer to, submodules' files included. Some may be deleted.
+	// Files holds what git tracks or would offer to, submodules' files included, in order. Some may be deleted.
 	Files []string
 	// Extras holds the files and whole folders that tests may need but that are no part of a change:
 	// what git ignores, nested repositories, and installed packages that nobody told git to ignore.
@@ -54,6 +54,7 @@ func (r Repository) WorkingTree(ctx context.Context) (Snapshot, error) {
 		return s, err
 	}
 	s.addUntracked(others, ignored)
+	s.Files = slices.Grow(s.Files, len(staged))
 	for _, entry := range staged {
 		_, name, _ := strings.Cut(entry, "\t")
 		if !strings.HasPrefix(entry, "160000") {
@@ -81,7 +82,7 @@ func (s *Snapshot) addUntracked(others, ignored []string) {
 		}
 	}
 	apart := func(name string) bool {
-		return slices.Contains(strings.Split(name, "/"), StateFolder) ||
+		return strings.Contains("/"+name+"/", "/"+StateFolder+"/") ||
 			slices.ContainsFunc(folders, func(folder string) bool { return Within(name, folder) })
 	}
 	s.untracked = slices.DeleteFunc(others, apart)
@@ -115,6 +116,16 @@ func (s *Snapshot) addSubmodule(ctx context.Context, folder string) error {
 		s.Extras = append(s.Extras, folder+"/"+name)
 	}
 	return err
+}
+
+// Under returns the part of Files that lies under a folder, without a look at the rest.
+func (s Snapshot) Under(folder string) []string {
+	if folder == "." {
+		return s.Files
+	}
+	first, _ := slices.BinarySearch(s.Files, folder+"/")
+	end, _ := slices.BinarySearch(s.Files, folder+string('/'+1))
+	return s.Files[first:end:end]
 }
 
 // HasAny reports whether a folder holds a file with one of the names.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"io"
 	"slices"
 	"strings"
@@ -119,11 +118,9 @@ func (a *App) openReport(cmd *cobra.Command, args []string) (*report.Report, err
 	return report.Open(args[0])
 }
 
-// noteChange tells a finished report its commits and changed lines. Parent is what Repository.Parent gave.
-func noteChange(ctx context.Context, r *report.Report, s subject, parent string) {
-	// An interrupted run has a report too.
-	head, _ := s.snapshot.Parent(context.WithoutCancel(ctx), "HEAD")
-	files := s.files
+// noteChange tells a finished report its commits and changed lines.
+func noteChange(r *report.Report, s subject) {
+	parent, head, files := s.parent, s.head, s.files
 	if s.whole {
 		parent, files = "", nil
 	}

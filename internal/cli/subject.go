@@ -18,8 +18,8 @@ import (
 // subject is what a command line asks to have judged.
 type subject struct {
 	snapshot change.Snapshot
-	// parent is the tree-ish that the change starts from.
-	parent string
+	// parent is the tree-ish that the change starts from, and head that of the last commit.
+	parent, head string
 	// home is the folder that the command is about. It is marked if it was named, or looks like a project's root.
 	home   string
 	marked bool
@@ -53,6 +53,9 @@ func (a *App) findSubject(ctx context.Context, flags *scoreFlags, args []string)
 	var reading errgroup.Group
 	reading.Go(func() (err error) {
 		s.parent, err = repository.Parent(ctx, flags.base)
+		if s.head = s.parent; err == nil && flags.base != "HEAD" {
+			s.head, err = repository.Parent(ctx, "HEAD")
+		}
 		return err
 	})
 	s.snapshot, err = repository.WorkingTree(ctx)
@@ -86,22 +89,12 @@ func (a *App) findSubject(ctx context.Context, flags *scoreFlags, args []string)
 	case s.whole:
 		s.files = s.snapshot.Whole(s.paths, extensions)
 	default:
-		err = s.compare(ctx, s.parent, extensions)
+		s.files, s.revisions, err = s.snapshot.Compare(ctx, s.parent, extensions, func(name string) bool {
+			return slices.Contains(extensions, path.Ext(name)) || integrity.Reads(name)
+		})
 	}
 	s.files = slices.DeleteFunc(s.files, func(file change.File) bool { return !s.includes(file.Path) })
 	return s, err
-}
-
-func (s *subject) compare(ctx context.Context, parent string, extensions []string) (err error) {
-	var reading errgroup.Group
-	reading.Go(func() (err error) {
-		s.revisions, err = s.snapshot.Revisions(ctx, parent, func(name string) bool {
-			return slices.Contains(extensions, path.Ext(name)) || integrity.Reads(name)
-		})
-		return err
-	})
-	s.files, err = s.snapshot.Since(ctx, parent, extensions)
-	return cmp.Or(err, reading.Wait())
 }
 
 func (a *App) repository(ctx context.Context) (change.Repository, error) {
