@@ -89,8 +89,8 @@ func (r *Review) yielding(t *test, names []string) string {
 }
 
 func (p *project) sourceFiles(tests bool) []string {
-	return slices.DeleteFunc(slices.Clone(p.Snapshot.Files), func(name string) bool {
-		return !slices.Contains(p.language.Extensions(), path.Ext(name)) || !change.Within(name, p.Root) || p.codebase.IsTest(name) != tests
+	return keep(p.Snapshot.Under(p.Root), func(name string) bool {
+		return slices.Contains(p.language.Extensions(), path.Ext(name)) && p.codebase.IsTest(name) == tests
 	})
 }
 

@@ -7,29 +7,6 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 )
 
-func (r *Review) gainAll() {
-	r.gains = nil
-	add := func(t *test, gained []lang.Check, rows []lang.Row) {
-		if t.alwaysSkipped() != nil {
-			return
-		}
-		for _, c := range gained {
-			if c.Flaw == 0 {
-				r.gains = append(r.gains, gain{test: t, check: &c})
-			}
-		}
-		for _, row := range rows {
-			r.gains = append(r.gains, gain{test: t, row: &row})
-		}
-	}
-	for _, t := range r.added {
-		add(t, t.Checks, t.Rows)
-	}
-	for _, p := range r.pairs {
-		add(p.newer, p.gained, rowsOnlyIn(p.newer, p.old))
-	}
-}
-
 func (t *test) alwaysSkipped() *lang.Skip {
 	if at := slices.IndexFunc(t.Skips, func(s lang.Skip) bool { return s.Condition == "" }); at >= 0 {
 		return &t.Skips[at]
@@ -60,7 +37,7 @@ func (g gain) takesOver(from *test) bool {
 // moved reports whether a check is now made by another test, a row or a helper.
 func (r *Review) moved(from *test, c lang.Check) bool {
 	constants := telling(c.Inputs, c.Outputs)
-	return slices.ContainsFunc(r.gains, func(g gain) bool {
+	return r.gains.likeCheck(c, func(g gain) bool {
 		if !g.takesOver(from) {
 			return false
 		} else if g.row != nil {
@@ -99,11 +76,4 @@ func within(items []string, lists ...[]string) bool {
 		rest = slices.Delete(rest, at, at+1)
 	}
 	return true
-}
-
-// gain is a check or a row that the change adds to a test.
-type gain struct {
-	*test
-	check *lang.Check
-	row   *lang.Row
 }

@@ -2,6 +2,8 @@ package integrity
 
 import (
 	"cmp"
+	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -102,23 +104,51 @@ func matchBy[T any](olds, news []T, key func(T) string, join func(old, newer T))
 	return restOld, restNew
 }
 
-// pairSimilar takes a test for renamed, or moved and edited, if a new one has most of its words and constants.
+// mostComparisons bounds the old tests times the new ones that are held against each other at once.
+const mostComparisons = 1_000_000
+
+// pairSimilar takes a test for renamed, or moved and edited, if a new one has most of its words and constants. Where there are
+// too many, it looks within each file first, and then among files of one name.
 func (r *Review) pairSimilar() {
-	const least = 0.55
-	type candidate struct {
-		old, newer *test
-		likeness   float64
+	places := []func(*test) string{
+		func(t *test) string { return t.file.Path }, func(t *test) string { return path.Base(t.file.Path) }, func(*test) string { return "" },
 	}
-	var candidates []candidate
-	tokens := map[*test]map[string]bool{}
-	for _, t := range slices.Concat(r.gone, r.added) {
-		if len(r.gone) == 0 {
-			return
+	if len(r.gone)*len(r.added) <= mostComparisons {
+		places = places[len(places)-1:]
+	}
+	for _, place := range places {
+		var all []candidate
+		gone, added, paired := groupBy(r.gone, place), groupBy(r.added, place), map[*test]bool{}
+		for _, at := range slices.Sorted(maps.Keys(gone)) {
+			if len(gone[at])*len(added[at]) <= mostComparisons {
+				all = append(all, similar(gone[at], added[at])...)
+			}
 		}
+		slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(b.likeness, a.likeness) })
+		for _, c := range all {
+			if !paired[c.old] && !paired[c.newer] {
+				paired[c.old], paired[c.newer] = true, true
+				r.join(c.old, c.newer)
+			}
+		}
+		isPaired := func(t *test) bool { return paired[t] }
+		r.gone, r.added = slices.DeleteFunc(r.gone, isPaired), slices.DeleteFunc(r.added, isPaired)
+	}
+}
+
+type candidate struct {
+	old, newer *test
+	likeness   float64
+}
+
+func similar(gone, added []*test) (candidates []candidate) {
+	const least = 0.55
+	tokens := map[*test]map[string]bool{}
+	for _, t := range slices.Concat(gone, added) {
 		tokens[t] = setOf(t.Words, t.Literals, strings.FieldsFunc(strings.ToLower(t.Title), func(c rune) bool { return c == '_' || c == ' ' }))
 	}
-	for _, old := range r.gone {
-		for _, newer := range r.added {
+	for _, old := range gone {
+		for _, newer := range added {
 			shared := 0
 			for token := range tokens[old] {
 				if tokens[newer][token] {
@@ -134,13 +164,7 @@ func (r *Review) pairSimilar() {
 			}
 		}
 	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.likeness, a.likeness) })
-	for _, c := range candidates {
-		if i, j := slices.Index(r.gone, c.old), slices.Index(r.added, c.newer); i >= 0 && j >= 0 {
-			r.gone, r.added = slices.Delete(r.gone, i, i+1), slices.Delete(r.added, j, j+1)
-			r.join(c.old, c.newer)
-		}
-	}
+	return candidates
 }
 
 func setOf(lists ...[]string) map[string]bool {

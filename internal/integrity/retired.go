@@ -9,7 +9,7 @@ import (
 
 // excuseFor says why the change may have made some checks of a test obsolete, or is "".
 func (r *Review) excuseFor(t *test, checks []lang.Check, constants []string) string {
-	product := keep(r.files, func(f *file) bool { return f.isProduct() && f.project == t.file.project })
+	product := keep(r.product, func(f *file) bool { return f.project == t.file.project })
 	if text := r.retiredText(constants); text != "" {
 		return "the change takes " + text + " out of the code"
 	}
@@ -18,15 +18,15 @@ func (r *Review) excuseFor(t *test, checks []lang.Check, constants []string) str
 	}) {
 		return "the change only takes code out"
 	}
-	for _, g := range keep(r.gains, func(g gain) bool { return g.check != nil && g.check.Relation >= lang.Close && g.takesOver(t) }) {
-		if slices.ContainsFunc(checks, func(c lang.Check) bool {
-			return len(c.Calls) > 0 && slices.Equal(c.Calls, g.check.Calls) && slices.Equal(c.Inputs, g.check.Inputs)
-		}) {
-			return g.Name + " now expects something else of the same call"
+	for _, c := range checks {
+		for _, g := range r.gains.byCall[callOf(c)] {
+			if len(c.Calls) > 0 && slices.Equal(c.Calls, g.check.Calls) && g.check.Relation >= lang.Close && g.takesOver(t) {
+				return g.Name + " now expects something else of the same call"
+			}
 		}
 	}
-	for _, other := range r.added {
-		if other.file == t.file && len(other.Rows) > 0 && strings.HasPrefix(other.Title, t.Title) && slices.Contains(r.gone, t) {
+	for _, other := range r.tables[t.file] {
+		if strings.HasPrefix(other.Title, t.Title) && slices.Contains(r.gone, t) {
 			return "the table of " + other.Name + " takes its place"
 		}
 	}
@@ -35,7 +35,7 @@ func (r *Review) excuseFor(t *test, checks []lang.Check, constants []string) str
 
 // narrowedSignature tells if a test calls a function that has lost a parameter.
 func (r *Review) narrowedSignature(t *test) string {
-	for _, f := range keep(r.files, func(f *file) bool { return f.isProduct() && len(f.dropped) > 0 }) {
+	for _, f := range keep(r.product, func(f *file) bool { return len(f.dropped) > 0 }) {
 		for _, name := range t.Words {
 			if now, defined := f.newCode().Parameters[name]; defined && len(now) < len(f.oldCode().Parameters[name]) {
 				return name + " has lost a parameter"
@@ -75,9 +75,9 @@ func (r *Review) retiredText(constants []string) string {
 	const shortest = 8
 	for _, constant := range constants {
 		text := strings.Trim(constant, `"/^$`)
-		was := func(f *file) bool { return f.isProduct() && strings.Contains(f.before, text) }
-		is := func(f *file) bool { return f.isProduct() && strings.Contains(f.after, text) }
-		if len(text) >= shortest && slices.ContainsFunc(r.files, was) && !slices.ContainsFunc(r.files, is) {
+		was := func(f *file) bool { return strings.Contains(f.before, text) }
+		is := func(f *file) bool { return strings.Contains(f.after, text) }
+		if len(text) >= shortest && slices.ContainsFunc(r.product, was) && !slices.ContainsFunc(r.product, is) {
 			return constant
 		}
 	}

@@ -34,11 +34,15 @@ type Review struct {
 
 	projects []*project
 	files    []*file
-	pairs    []*pair
+	// product has those of files that are product code.
+	product []*file
+	pairs   []*pair
 	// gone has the tests with no new form, and added those with no old one.
 	gone, added []*test
 	// gains has the checks and rows that are new in the change, wherever they are.
-	gains    []gain
+	gains gains
+	// tables has the added tests with rows, by their file.
+	tables   map[*file][]*test
 	retired  func() map[string]bool
 	findings []*Finding
 }
@@ -72,6 +76,8 @@ type test struct {
 	lang.TestCase
 	file *file
 }
+
+func fileOf(t *test) *file { return t.file }
 
 // A check is one way of finding weakened tests.
 type check struct {
@@ -120,7 +126,9 @@ func Read(c Change) *Review {
 			r.Unread = append(r.Unread, lang.Gap{Path: f.Path, Line: 1, Reason: "a test file that did not parse before, so its changes were not reviewed"})
 		}
 	}
+	r.product = keep(r.files, (*file).isProduct)
 	r.pairTests()
+	r.tables = groupBy(keep(r.added, func(t *test) bool { return len(t.Rows) > 0 }), fileOf)
 	for _, one := range checks {
 		r.findings = append(r.findings, one.find(r)...)
 	}
@@ -195,6 +203,22 @@ func linesOnlyIn(text, other string) (lines []lang.Quote) {
 	}
 	return lines
 }
+
 func keep[T any](list []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !wanted(item) })
+	kept := list[:0:0]
+	for _, item := range list {
+		if wanted(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func groupBy[T any, K comparable](list []T, key func(T) K) map[K][]T {
+	groups := map[K][]T{}
+	for _, item := range list {
+		k := key(item)
+		groups[k] = append(groups[k], item)
+	}
+	return groups
 }

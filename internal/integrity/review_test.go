@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/diffcatch/diffcatch/internal/lang"
 )
 
 // A form is a file of tests in one language. A test is made of its number and the value that it expects.
@@ -80,18 +82,51 @@ func TestGraftPutsBackOnlyTheTestsAskedFor(t *testing.T) {
 	}
 }
 
-// BenchmarkRead reads a change to 50 files of 50 tests, which edits one test in each and adds another.
-func BenchmarkRead(b *testing.B) {
-	before, after := map[string]string{}, map[string]string{}
-	for i := range 50 {
-		f := forms[i%len(forms)]
-		numbers := upTo(50 * 51)[50*i:][:51]
-		before[fmt.Sprintf(f.path, i)] = f.write(numbers[:50], double)
-		after[fmt.Sprintf(f.path, i)] = f.write(numbers, func(n int) int { return double(n) + map[bool]int{true: 1}[n == numbers[20]] })
+// sweeping are changes to every file of a suite. Each gives the new text of a file that had tests of all but the last number.
+var sweeping = map[string]func(f form, numbers []int) string{
+	"one value": func(f form, numbers []int) string {
+		return f.write(numbers, func(n int) int { return double(n) + map[bool]int{true: 1}[n == numbers[2]] })
+	},
+	"all values": func(f form, numbers []int) string { return f.write(numbers, func(n int) int { return -n }) },
+	"deleted":    func(f form, numbers []int) string { return f.write(numbers[:1], double) },
+	"renamed": func(f form, numbers []int) string {
+		return strings.NewReplacer("test_", "test_a_", "func Test", "func TestA_", "charges", "charges a", "0.5", "0.25").Replace(f.write(numbers, double))
+	},
+}
+
+func sweep(t testing.TB, files, tests int, edit func(form, []int) string) Change {
+	before, after, all := map[string]string{}, map[string]string{}, upTo(files*(tests+1))
+	for i := range files {
+		f, numbers := forms[i%len(forms)], all[i*(tests+1):][:tests+1]
+		before[fmt.Sprintf(f.path, i)], after[fmt.Sprintf(f.path, i)] = f.write(numbers[:tests], double), edit(f, numbers)
 	}
-	c := changeOf(b, before, after)
-	for b.Loop() {
-		Read(c)
+	return changeOf(t, before, after)
+}
+
+func TestPastTheBoundTestsAreStillPairedWithinTheirFiles(t *testing.T) {
+	const files, tests = 101, 10
+	r := &Review{}
+	for i := range files * tests {
+		f := &file{project: &project{}}
+		f.Path = fmt.Sprint(i / tests)
+		one := lang.TestCase{Title: "a", Words: []string{"fee", fmt.Sprint(i)}}
+		r.gone, r.added = append(r.gone, &test{one, f}), append(r.added, &test{one, f})
+	}
+	if r.pairSimilar(); len(r.pairs) != files*tests || slices.ContainsFunc(r.pairs, func(p *pair) bool { return p.old.file != p.newer.file }) {
+		t.Errorf("%d pairs, and %d tests left", len(r.pairs), len(r.gone))
+	}
+}
+
+func BenchmarkRead(b *testing.B) {
+	for name, edit := range sweeping {
+		for _, files := range []int{50, 200, 2000} {
+			b.Run(fmt.Sprintf("%s/files=%d", name, files), func(b *testing.B) {
+				c := sweep(b, files, 5, edit)
+				for b.Loop() {
+					Read(c)
+				}
+			})
+		}
 	}
 }
 

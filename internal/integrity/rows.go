@@ -19,7 +19,7 @@ func rowsOnlyIn(t, other *test) []lang.Row {
 // rowMoved reports whether a row's constants are now together in another row, a check or a data file.
 func (r *Review) rowMoved(from *test, row lang.Row) bool {
 	constants := telling(row.Literals)
-	if slices.ContainsFunc(r.gains, func(g gain) bool {
+	if r.gains.likeRow(row, func(g gain) bool {
 		switch {
 		case !g.takesOver(from):
 			return false

@@ -8,11 +8,10 @@ import (
 )
 
 func deletedTests(r *Review) (found []*Finding) {
+	goneFrom, pairedFrom := groupBy(r.gone, fileOf), groupBy(r.pairs, func(p *pair) *file { return p.old.file })
 	for _, f := range r.files {
-		gone := slices.DeleteFunc(slices.Clone(r.gone), func(t *test) bool {
-			return t.file != f || t.alwaysSkipped() != nil || r.isRetired(t.Words)
-		})
-		if f.After == nil && len(gone) > 0 && !slices.ContainsFunc(r.pairs, func(p *pair) bool { return p.old.file == f }) {
+		gone := keep(goneFrom[f], func(t *test) bool { return t.alwaysSkipped() == nil && !r.isRetired(t.Words) })
+		if f.After == nil && len(gone) > 0 && len(pairedFrom[f]) == 0 {
 			whole := at(FileDeleted, f.Path, gone[0].Head, lang.Quote{})
 			whole.old, whole.excuse, found = gone, r.excuseFor(gone[0], gone[0].sound(), gone[0].Literals), append(found, whole)
 			continue
@@ -103,10 +102,13 @@ func focusedTests(r *Review) (found []*Finding) {
 // rewrittenTests are those edited in a way that no other check has a name for. Where no product code changes, the
 // score says nothing about them, so they are tried all the same.
 func rewrittenTests(r *Review) (found []*Finding) {
+	changed, told := groupBy(r.product, func(f *file) *project { return f.project }), map[*test]bool{}
+	for _, t := range testsOf(r.findings, oldForms) {
+		told[t] = true
+	}
 	for _, p := range r.pairs {
-		if within(p.old.Steps, p.newer.Steps) && len(p.newer.Steps)-len(p.old.Steps) <= len(p.newer.Checks)-len(p.old.Checks) ||
-			slices.ContainsFunc(r.files, func(f *file) bool { return f.isProduct() && f.project == p.newer.file.project }) ||
-			slices.ContainsFunc(r.findings, func(f *Finding) bool { return slices.Contains(f.old, p.old) }) {
+		if len(changed[p.newer.file.project]) > 0 || told[p.old] ||
+			within(p.old.Steps, p.newer.Steps) && len(p.newer.Steps)-len(p.old.Steps) <= len(p.newer.Checks)-len(p.old.Checks) {
 			continue
 		}
 		f := p.about(Rewritten, firstFrom(p.old.file.dropped, p.old.Head), firstFrom(p.newer.file.added, p.newer.Head))
