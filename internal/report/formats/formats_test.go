@@ -161,14 +161,3 @@ func TestStrykersColumnsCutOutTheOriginal(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkTenThousandMutants(b *testing.B) {
-	r := reporttest.Large(50, 100)
-	for _, name := range Names() {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				b.ReportMetric(float64(len(written(b, name, r)))/1e6, "MB")
-			}
-		})
-	}
-}
