@@ -17,7 +17,7 @@ func (c *codebase) Describe(ctx context.Context, _ lang.Ask) (lang.Tooling, erro
 	if c.project.Command != "" {
 		t.Runners = []string{"`" + c.project.Command + "`"}
 	}
-	modules, err := c.testedModules(ctx, nil)
+	modules, _, err := c.openAll(ctx, c.moduleFolders())
 	if folder, found := c.moduleFolder(filepath.Join(c.project.Root, "go.mod")); err == nil && len(modules) == 0 && found {
 		// The project is a folder inside a module.
 		module, failure := c.open(ctx, folder)

@@ -22,8 +22,14 @@ var registersMigration = lazy.Regexp(`\b(goose\.Add\w*Migration\w*|[mM]igrations
 func (c *codebase) Scan(ctx context.Context, files []lang.Changed) (mutants []mutant.Mutant, gaps []lang.Gap, err error) {
 	packages := map[*toolchain.Module][]*toolchain.Package{}
 	var built []lang.Changed
+	changed := map[string][]string{}
 	for _, file := range files {
-		origin, reason, err := c.locate(ctx, file)
+		if folder, _ := c.moduleFolder(file.Path); !slices.Contains(changed[folder], path.Dir(file.Path)) {
+			changed[folder] = append(changed[folder], path.Dir(file.Path))
+		}
+	}
+	for _, file := range files {
+		origin, reason, err := c.locate(ctx, file, changed)
 		if err != nil {
 			return nil, nil, err
 		} else if reason != "" {
@@ -44,14 +50,14 @@ func (c *codebase) Scan(ctx context.Context, files []lang.Changed) (mutants []mu
 	for _, file := range built {
 		origin := c.origins[file.Path]
 		origin.Checked = checked[origin.Listed]
-		found, missed := origin.Checked.Scan(filepath.Join(c.project.Snapshot.Root, file.Path), file)
+		found, missed := origin.Checked.Scan(ctx, filepath.Join(c.project.Snapshot.Root, file.Path), file)
 		c.origins[file.Path], mutants, gaps = origin, append(mutants, found...), append(gaps, missed...)
 	}
 	return mutants, gaps, ctx.Err()
 }
 
-// locate finds a file's package, or says why the file is passed over.
-func (c *codebase) locate(ctx context.Context, file lang.Changed) (origin gotest.Origin, reason string, err error) {
+// locate finds a file's package, or says why the file is passed over. Changed has the changed folders of each module.
+func (c *codebase) locate(ctx context.Context, file lang.Changed, changed map[string][]string) (origin gotest.Origin, reason string, err error) {
 	folder, inModule := c.moduleFolder(file.Path)
 	if !inModule {
 		return origin, "in no Go module", nil
@@ -59,7 +65,7 @@ func (c *codebase) locate(ctx context.Context, file lang.Changed) (origin gotest
 		return origin, lang.Migration, nil
 	}
 	name := filepath.Join(c.project.Snapshot.Root, file.Path)
-	if origin.Module, err = c.open(ctx, folder); err == nil {
+	if origin.Module, err = c.open(ctx, folder, changed[folder]...); err == nil {
 		origin.Listed, err = origin.Module.PackageIn(ctx, filepath.Dir(name))
 	}
 	switch {

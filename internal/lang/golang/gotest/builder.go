@@ -23,10 +23,13 @@ import (
 type Builder struct {
 	box           *sandbox.Box
 	cachedMutants map[string]bool
+	shortOfMemory bool
 }
 
 // NewBuilder returns one that is not safe for concurrent use.
-func NewBuilder(box *sandbox.Box) *Builder { return &Builder{box, map[string]bool{}} }
+func NewBuilder(box *sandbox.Box) *Builder {
+	return &Builder{box: box, cachedMutants: map[string]bool{}}
+}
 
 // Build is a package with other sources in the place of some files.
 type Build struct {
@@ -53,6 +56,10 @@ func (b *Builder) Tests(ctx context.Context, build Build) (path, fault string, e
 	if !strings.Contains(build.Module.GOFLAGS, "-ldflags") {
 		args = append(args, "-ldflags=-s -w")
 	}
+	// A package with tests inside it is compiled apart from the form that other packages share.
+	if !strings.Contains(build.Module.GOFLAGS, "-gcflags") && len(build.Package.TestGoFiles) > 0 {
+		args = append(args, "-gcflags=-dwarf=false")
+	}
 	fault, err = b.run(ctx, build, folder, args)
 	return path, fault, err
 }
@@ -71,9 +78,13 @@ func (b *Builder) run(ctx context.Context, build Build, folder string, args []st
 		return "", err
 	}
 	inRepository, _ := filepath.Rel(m.Root, m.Dir)
+	var tuning []string
+	if os.Getenv("GOGC") == "" && !b.shortOfMemory {
+		tuning = []string{toolchain.LessCollecting}
+	}
 	process, err := b.box.Start(sandbox.Command{
 		Argv: slices.Concat([]string{m.Go}, args, m.Build, build.Flags, []string{"-overlay=" + overlay, build.Package.ImportPath}),
-		Dir:  filepath.Join(build.Root, inRepository), Env: slices.Concat(m.Env, cache, []string{"TMPDIR=" + folder}), Caches: []string{m.GOCACHE},
+		Dir:  filepath.Join(build.Root, inRepository), Env: slices.Concat(tuning, m.Env, cache, []string{"TMPDIR=" + folder}), Caches: []string{m.GOCACHE},
 	})
 	if err != nil {
 		return "", err
@@ -83,6 +94,9 @@ func (b *Builder) run(ctx context.Context, build Build, folder string, args []st
 	switch {
 	case status == 0 || ctx.Err() != nil:
 		return "", ctx.Err()
+	case tuning != nil && process.HitMemoryCap():
+		b.shortOfMemory = true
+		return b.run(ctx, build, folder, args)
 	case compilerFault.MatchString(output) || strings.Contains(output, folder):
 		return output, nil
 	}

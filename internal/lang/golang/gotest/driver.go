@@ -42,11 +42,36 @@ func (s *Suite) newDriver(box *sandbox.Box) (d *driver, err error) {
 func (d *driver) Close() { _ = d.sheet.file.Close() }
 
 func (d *driver) List(_ context.Context, files []string) (tests []lang.Test, _ error) {
-	for _, g := range d.groups {
-		if files == nil {
-			tests = append(tests, g.test)
-		} else if !g.test.Unrelated && slices.ContainsFunc(g.TestFiles(), func(path string) bool { return slices.Contains(files, d.relative(path)) }) {
-			tests = append(tests, slices.DeleteFunc(slices.Clone(g.contents().tests), func(t lang.Test) bool { return !slices.Contains(files, t.File) })...)
+	if files != nil {
+		return d.testsIn(files)
+	}
+	groups, err := d.groups()
+	for _, g := range groups {
+		t := g.test
+		if t.Unrelated = d.isUnrelated(g); t.Unrelated || g.fault != "" {
+			d.box.Depend(d.grounds(g)...)
+		}
+		tests = append(tests, t)
+	}
+	return tests, err
+}
+
+func (d *driver) testsIn(files []string) (tests []lang.Test, _ error) {
+	var groups []*group
+	for _, file := range files {
+		g, err := d.groupIn(filepath.Dir(file))
+		if err != nil {
+			return nil, err
+		} else if g != nil && g.fault == "" && !slices.Contains(groups, g) {
+			groups = append(groups, g)
+		}
+	}
+	slices.SortFunc(groups, func(a, b *group) int { return cmp.Or(cmp.Compare(a.distance, b.distance), cmp.Compare(a.Dir, b.Dir)) })
+	for _, g := range groups {
+		for _, t := range g.contents().tests {
+			if t.Unrelated = d.isUnrelated(g); slices.Contains(files, t.File) {
+				tests = append(tests, t)
+			}
 		}
 	}
 	return tests, nil
@@ -66,7 +91,13 @@ type execution struct {
 }
 
 func (d *driver) Run(ctx context.Context, r *isolated.Run) (isolated.Summary, error) {
-	x := &execution{Run: r, driver: d, group: d.groups[slices.IndexFunc(d.groups, func(g *group) bool { return g.test.Key == r.Group.Key })]}
+	g, err := d.groupIn(r.Group.Key)
+	if r.Begin(); g == nil || err != nil {
+		return isolated.Summary{Failure: "has no tests"}, err
+	} else if g.fault != "" {
+		return isolated.Summary{Failure: g.fault}, nil
+	}
+	x := &execution{Run: r, driver: d, group: g}
 	if err := x.chooseBinary(ctx); err != nil {
 		return x.summary, err
 	}
@@ -286,7 +317,7 @@ func (x *execution) noteOutsideTests(ended []lang.Observation, read []string, kn
 			reach.Add(x.slots.Reach(x.sheet.marked(row)))
 		}
 	}
-	if !known && x.group.mayBuild {
+	if !known && x.group.mayBuildOrRead() {
 		read = x.targets.Paths()
 	}
 	if !x.probed {

@@ -1,7 +1,6 @@
 package gotest
 
 import (
-	"bytes"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -27,9 +26,14 @@ type group struct {
 	targets []string
 	// distance orders groups by how likely they are to catch a mutant.
 	distance int
-	mayBuild bool
+	// fault is set if it stands for all of a module that the go command refuses. It then has no package.
+	fault string
 
 	contents func() contents
+	// mayBuildOrRead is set if its tests may get at a target other than by importing it.
+	mayBuildOrRead func() bool
+	// data is what that has looked at in its folder.
+	data []string
 	// knowsItsPath is set if its code may ask where it was compiled, and so has to be compiled in the copy.
 	knowsItsPath func() bool
 	// onlyInPlace is set once it has failed to build in a copy.
@@ -51,18 +55,11 @@ type contents struct {
 const (
 	ownPackage = iota
 	importsIt
-	mayBuildIt
-	unrelated
+	apart
 )
 
-// buildsOrReadsGo lists the packages without which a test can hardly do anything with Go source.
-var buildsOrReadsGo = []string{"os/exec", "go/parser", "go/scanner", "go/build"}
-
 func (s *Suite) newGroup(m *toolchain.Module, p *toolchain.Package) *group {
-	g, linked := &group{Package: p, module: m, distance: unrelated}, m.Linked[p.ImportPath]
-	if len(linked) == 0 || slices.ContainsFunc(linked, func(path string) bool { return slices.Contains(buildsOrReadsGo, path) }) {
-		g.distance, g.mayBuild = mayBuildIt, true
-	}
+	g, linked := &group{Package: p, module: m, distance: apart}, p.Linked().Paths()
 	for _, t := range s.targets {
 		if origin := s.files[t.Path].Listed; origin.Dir == p.Dir {
 			g.targets, g.distance = append(g.targets, t.Path), ownPackage
@@ -70,11 +67,21 @@ func (s *Suite) newGroup(m *toolchain.Module, p *toolchain.Package) *group {
 			g.targets, g.distance = append(g.targets, t.Path), min(g.distance, importsIt)
 		}
 	}
-	name := strings.TrimSuffix("./"+s.relative(p.Dir), "/.")
-	g.test = lang.Test{Key: name, Group: name, Name: name, File: s.relative(p.TestFiles()[0]), Unrelated: g.distance == unrelated}
+	g.test = groupTest(s.relative(p.Dir), s.relative(p.TestFiles()[0]))
 	g.contents = sync.OnceValue(func() contents { return s.read(g) })
 	g.knowsItsPath = sync.OnceValue(func() bool { return s.asksForPath(g) })
+	g.mayBuildOrRead = sync.OnceValue(func() bool { return s.mayBuildOrRead(g) })
 	return g
+}
+
+func groupTest(folder, file string) lang.Test {
+	name := strings.TrimSuffix("./"+folder, "/.")
+	return lang.Test{Key: name, Group: name, Name: name, File: file}
+}
+
+// isUnrelated holds of no group if there are no targets, since then the tests are run for their own sake.
+func (s *Suite) isUnrelated(g *group) bool {
+	return g.distance == apart && len(s.targets) > 0 && g.fault == "" && !g.mayBuildOrRead()
 }
 
 var testName = lazy.Regexp(`^(Test|Example|Fuzz)($|\P{Ll})`)
@@ -116,18 +123,3 @@ func (g *group) member(function string) lang.Test {
 }
 
 func functionOf(key string) string { return key[strings.LastIndexByte(key, ' ')+1:] }
-
-func (s *Suite) asksForPath(g *group) bool {
-	paths := g.TestFiles()
-	for _, m := range s.modules {
-		for _, p := range m.Packages {
-			if slices.Contains(g.module.Linked[g.ImportPath], p.ImportPath) {
-				paths = append(paths, p.Files()...)
-			}
-		}
-	}
-	return slices.ContainsFunc(paths, func(path string) bool {
-		source, _ := g.module.Read(path)
-		return bytes.Contains(source, []byte("runtime.Caller(0)"))
-	})
-}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/golang/mutate"
@@ -33,9 +34,13 @@ type Suite struct {
 	modules []*toolchain.Module
 	targets lang.Targets
 	// files has each target's origin and instrumented forms, by path.
-	files  map[string]instrumented
-	slots  probe.Table
-	groups []*group
+	files map[string]instrumented
+	slots probe.Table
+	// ownGroups are those of modules, and groups has those of the modules that use them too.
+	ownGroups []*group
+	groups    func() ([]*group, error)
+	// reaching maps a package to the function that tells, once, whether it may lead tests to a target.
+	reaching sync.Map
 }
 
 type instrumented struct {
@@ -43,21 +48,58 @@ type instrumented struct {
 	mutate.Instrumented
 }
 
+// Modules are those whose tests count.
+type Modules struct {
+	// Own are those of the targets.
+	Own []*toolchain.Module
+	// Others opens the rest, once their tests are needed. It maps the folder of each that cannot be opened to the cause.
+	Others func() (opened []*toolchain.Module, refused map[string]string, _ error)
+}
+
 // NewSuite instruments targets, whose origins are given by path, for the tests of some modules.
-func NewSuite(project lang.Project, modules []*toolchain.Module, targets lang.Targets, origins map[string]Origin) *Suite {
-	s := &Suite{project: project, modules: modules, targets: targets, files: map[string]instrumented{}, slots: probe.Table{{}}}
+func NewSuite(project lang.Project, modules Modules, targets lang.Targets, origins map[string]Origin) *Suite {
+	s := &Suite{project: project, modules: modules.Own, targets: targets, files: map[string]instrumented{}, slots: probe.Table{{}}}
 	for _, t := range targets {
 		s.files[t.Path] = instrumented{origins[t.Path], origins[t.Path].Checked.Instrument(t, &s.slots)}
 	}
+	s.ownGroups = s.withGroupsOf(nil, modules.Own)
+	s.groups = sync.OnceValues(func() ([]*group, error) {
+		opened, refused, err := modules.Others()
+		groups := s.withGroupsOf(slices.Clone(s.ownGroups), opened)
+		// Their tests fail with a mutant or without, and so are listed as any others that do.
+		for _, folder := range slices.Sorted(maps.Keys(refused)) {
+			groups = append(groups, &group{Package: &toolchain.Package{}, test: groupTest(folder, filepath.Join(folder, "go.mod")), fault: refused[folder]})
+		}
+		return groups, err
+	})
+	return s
+}
+
+// withGroupsOf puts the nearest to the change first.
+func (s *Suite) withGroupsOf(groups []*group, modules []*toolchain.Module) []*group {
 	for _, m := range modules {
 		for _, p := range m.Packages {
-			if len(p.TestFiles()) > 0 && !slices.ContainsFunc(s.groups, func(g *group) bool { return g.Dir == p.Dir }) {
-				s.groups = append(s.groups, s.newGroup(m, p))
+			if len(p.TestFiles()) > 0 && !slices.ContainsFunc(groups, func(g *group) bool { return g.Dir == p.Dir }) {
+				groups = append(groups, s.newGroup(m, p))
 			}
 		}
 	}
-	slices.SortStableFunc(s.groups, func(a, b *group) int { return cmp.Compare(a.distance, b.distance) })
-	return s
+	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(a.distance, b.distance) })
+	return groups
+}
+
+// groupIn returns the group in a folder, or nil. It opens the other modules only if it has to.
+func (s *Suite) groupIn(folder string) (*group, error) {
+	key := groupTest(filepath.Clean(folder), "").Key
+	isIt := func(g *group) bool { return g.test.Key == key }
+	if at := slices.IndexFunc(s.ownGroups, isIt); at >= 0 {
+		return s.ownGroups[at], nil
+	}
+	groups, err := s.groups()
+	if at := slices.IndexFunc(groups, isIt); at >= 0 {
+		return groups[at], err
+	}
+	return nil, err
 }
 
 // Runner runs the tests as `go test` would.

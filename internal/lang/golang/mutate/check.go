@@ -2,7 +2,6 @@
 package mutate
 
 import (
-	"errors"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -31,12 +30,18 @@ type file struct {
 	name   string
 	source []byte
 	lines  *token.File
+	// These are found when first needed: uses for the file, and the others for each function, value or statement.
+	uses         uses
+	jumps        map[ast.Node]jumps
+	valueRegions map[ast.Node]*region
+	calls        map[ast.Node]bool
 }
 
 // Load reads and checks the files of a package. The configuration says how to import, and for which Go.
 func Load(positions *token.FileSet, config types.Config, importPath string, names []string, read func(string) ([]byte, error)) (*Package, error) {
 	p := &Package{positions: positions, config: config, Sound: true, edits: map[string]*edit{}, info: &types.Info{
 		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+		Scopes: map[ast.Node]*types.Scope{},
 	}}
 	p.config.FakeImportC, p.config.Error = true, func(error) {}
 	for _, name := range names {
@@ -46,7 +51,10 @@ func Load(positions *token.FileSet, config types.Config, importPath string, name
 		}
 		parsed, err := parser.ParseFile(positions, name, source, parser.ParseComments|parser.SkipObjectResolution)
 		p.Sound = p.Sound && err == nil
-		p.files = append(p.files, &file{parsed, p, name, source, positions.File(parsed.FileStart)})
+		p.files = append(p.files, &file{
+			File: parsed, Package: p, name: name, source: source, lines: positions.File(parsed.FileStart),
+			jumps: map[ast.Node]jumps{}, valueRegions: map[ast.Node]*region{}, calls: map[ast.Node]bool{},
+		})
 	}
 	var err error
 	p.types, err = p.config.Check(importPath, positions, p.syntax(), p.info)
@@ -87,21 +95,19 @@ type checker func(change) validity
 
 // checkerFor checks only the function that a change is in, where it can, since that takes a fraction of the time.
 func (f *file) checkerFor(function ast.Node) checker {
-	usesC := slices.ContainsFunc(f.Imports, func(i *ast.ImportSpec) bool { return i.Path.Value == `"C"` })
-	dotImports := slices.ContainsFunc(f.Imports, func(i *ast.ImportSpec) bool { return i.Name != nil && i.Name.Name == "." })
-	if function != nil && !dotImports && (!usesC || !strings.Contains(f.text(function), "C.")) {
+	usesC := f.imports(isC)
+	if function != nil && !f.imports(isDotImport) && (!usesC || !strings.Contains(f.text(function), "C.")) {
 		signature := signatureOf(function)
-		needed := f.importsOnlyFor(function)
+		needed := f.usedOnlyIn(function)
+		if declared, ok := function.(*ast.FuncDecl); ok && declared.Type.TypeParams != nil {
+			inConstraints := usesIn(declared.Type.TypeParams, f.info)
+			needed = slices.DeleteFunc(needed, func(name token.Pos) bool { return inConstraints[name] != stretch{} })
+		}
 		check := func(c change) validity {
 			used := &types.Info{Uses: map[*ast.Ident]types.Object{}}
 			// At the end of the signature its type parameters are in scope, but not yet its parameters.
-			err := f.checkExpression("func"+f.splice(signature.Params.Pos(), function.End(), c), signature.Params.End()-1, used)
-			for _, name := range needed {
-				if !usesObject(used, name) {
-					err = errors.New("an import is no longer used")
-				}
-			}
-			return validIf(err == nil)
+			parsed, err := f.checkExpression("func"+f.splice(signature.Params.Pos(), function.End(), c), signature.Params.End()-1, used)
+			return validIf(err == nil && usesIn(parsed, used).hasAll(needed))
 		}
 		if check(change{from: function.End(), to: function.End()}) == valid {
 			return check
@@ -113,6 +119,14 @@ func (f *file) checkerFor(function ast.Node) checker {
 	return f.checkPackageWith
 }
 
+func (f *file) imports(match func(*ast.ImportSpec) bool) bool {
+	return slices.ContainsFunc(f.Imports, match)
+}
+
+func isC(i *ast.ImportSpec) bool { return i.Path.Value == `"C"` }
+
+func isDotImport(i *ast.ImportSpec) bool { return i.Name != nil && i.Name.Name == "." }
+
 func validIf(holds bool) validity {
 	if holds {
 		return valid
@@ -120,12 +134,12 @@ func validIf(holds bool) validity {
 	return invalid
 }
 
-func (f *file) checkExpression(text string, at token.Pos, info *types.Info) error {
+func (f *file) checkExpression(text string, at token.Pos, info *types.Info) (ast.Expr, error) {
 	expression, err := parser.ParseExprFrom(f.positions, "", text, parser.SkipObjectResolution)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return types.CheckExpr(f.positions, f.types, at, expression, info)
+	return expression, types.CheckExpr(f.positions, f.types, at, expression, info)
 }
 
 func (f *file) checkPackageWith(c change) validity {
@@ -136,34 +150,6 @@ func (f *file) checkPackageWith(c change) validity {
 		_, err = f.config.Check(f.types.Path(), f.positions, files, nil)
 	}
 	return validIf(err == nil)
-}
-
-// importsOnlyFor lists the imports that nothing in the file but one function uses.
-func (f *file) importsOnlyFor(function ast.Node) (names []types.Object) {
-	elsewhere := map[types.Object]bool{}
-	for n := range ast.Preorder(f.File) {
-		if identifier, ok := n.(*ast.Ident); ok {
-			if name, ok := f.info.Uses[identifier].(*types.PkgName); ok {
-				signature := signatureOf(function)
-				elsewhere[name] = elsewhere[name] || n.Pos() < signature.Params.Pos() || n.Pos() > function.End()
-			}
-		}
-	}
-	for name, used := range elsewhere {
-		if !used {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-func usesObject(info *types.Info, object types.Object) bool {
-	for _, used := range info.Uses {
-		if used == object {
-			return true
-		}
-	}
-	return false
 }
 
 // signatureOf returns nil for a node that is no function.

@@ -19,19 +19,24 @@ type Instrumented struct {
 	AtStart []string
 }
 
+// mostCopied bounds the bytes that switches add to a file, and so the compiler's memory. Later mutants get builds of their own.
+const mostCopied = 8 << 20
+
 // Instrument adds a target's slots to table. A mutant's number is that of a slot too, and so never 0.
 func (p *Package) Instrument(target lang.Target, table *probe.Table) Instrumented {
 	result := Instrumented{Switches: map[string]int{}}
 	f := p.fileOf(target)
 	var probes, switches []probe.Wrap
 	var regions []region
+	copied := 0
 	choices, executed := map[region][]choice{}, map[ast.Node]int{}
 	for _, m := range target.Mutants {
 		e, number := p.edits[m.ID], table.Next()
 		if m.Written() {
 			e = f.written(m)
 		}
-		if r, ok := e.region(); ok {
+		if r, ok := e.region(); ok && copied < mostCopied {
+			copied += int(r.to-r.from) - int(e.to-e.from)
 			if choices[r] == nil {
 				regions = append(regions, r)
 			}

@@ -2,6 +2,7 @@ package mutate
 
 import (
 	"cmp"
+	"context"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -10,9 +11,15 @@ import (
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
+// Each site has the nodes above it, which takes time and memory by the square of the depth.
+const (
+	mostLevels = 1000
+	tooDeep    = "nested more than 1,000 levels deep"
+)
+
 // Scan returns the mutants that start on a file's changed lines, and the changed statements that got none. It leaves out
 // what the type checker rejects. The file's name on disk must be one that the package was loaded from.
-func (p *Package) Scan(name string, changed lang.Changed) (mutants []mutant.Mutant, gaps []lang.Gap) {
+func (p *Package) Scan(ctx context.Context, name string, changed lang.Changed) (mutants []mutant.Mutant, gaps []lang.Gap) {
 	f := p.files[slices.IndexFunc(p.files, func(f *file) bool { return f.name == name })]
 	dismissed := map[int]bool{}
 	for _, group := range f.Comments {
@@ -20,7 +27,7 @@ func (p *Package) Scan(name string, changed lang.Changed) (mutants []mutant.Muta
 			dismissed[f.line(comment.Pos())] = dismissed[f.line(comment.Pos())] || mutant.Dismisses([]byte(comment.Text))
 		}
 	}
-	edits, statements := f.propose(changed)
+	edits, statements, gaps := f.propose(ctx, changed)
 	mutated := map[ast.Node]bool{}
 	for _, e := range edits {
 		m := mutant.Mutant{
@@ -51,12 +58,31 @@ func (p *Package) Scan(name string, changed lang.Changed) (mutants []mutant.Muta
 }
 
 // propose returns the edits in source order, and the changed statements that a reader would expect to be judged.
-func (f *file) propose(changed lang.Changed) (edits []*edit, statements []ast.Node) {
+func (f *file) propose(ctx context.Context, changed lang.Changed) (edits []*edit, statements []ast.Node, gaps []lang.Gap) {
 	checkers := map[ast.Node]checker{}
+	check := func(s site, op operator, c change) validity {
+		// Another function may have other types, and refer to other variables.
+		if op.name != "sibling-call" {
+			if v, sure := s.checkExcerpt(c); sure {
+				return v
+			}
+		}
+		function := s.outermostFunction()
+		if checkers[function] == nil {
+			checkers[function] = f.checkerFor(function)
+		}
+		return checkers[function](c)
+	}
 	ast.PreorderStack(f.File, nil, func(n ast.Node, above []ast.Node) bool {
 		if len(above) == 0 {
 			return true
-		} else if f.isType(n) || !changed.Lines.Overlaps(f.line(n.Pos()), f.line(n.End())) {
+		} else if f.isType(n) || !changed.Lines.Overlaps(f.line(n.Pos()), f.line(n.End())) || ctx.Err() != nil {
+			return false
+		} else if len(above) > mostLevels {
+			gap := lang.Gap{Path: changed.Path, Line: changed.Lines.FirstIn(f.line(n.Pos()), f.line(n.End())), Reason: tooDeep}
+			if !slices.Contains(gaps, gap) {
+				gaps = append(gaps, gap)
+			}
 			return false
 		}
 		s := site{f, append(slices.Clone(above), n)}
@@ -65,14 +91,10 @@ func (f *file) propose(changed lang.Changed) (edits []*edit, statements []ast.No
 		}
 		for _, op := range operators {
 			for _, ways := range op.propose(s) {
-				function := s.outermostFunction()
-				if checkers[function] == nil {
-					checkers[function] = f.checkerFor(function)
-				}
 				for _, c := range ways {
 					if !changed.Lines.Has(f.line(c.from)) {
 						break
-					} else if v := checkers[function](c); v != invalid {
+					} else if v := check(s, op, c); v != invalid {
 						edits = append(edits, &edit{s, c, op.name, v})
 						break
 					}
@@ -82,7 +104,7 @@ func (f *file) propose(changed lang.Changed) (edits []*edit, statements []ast.No
 		return true
 	})
 	slices.SortStableFunc(edits, func(a, b *edit) int { return cmp.Compare(a.from, b.from) })
-	return edits, statements
+	return edits, statements, gaps
 }
 
 func (f *file) isType(n ast.Node) bool {

@@ -1,6 +1,7 @@
 package mutate
 
 import (
+	"context"
 	"go/ast"
 	"go/build"
 	"go/importer"
@@ -24,8 +25,12 @@ var (
 	config    = types.Config{Importer: importer.ForCompiler(positions, "gc", nil)}
 )
 
+func wholeFile(name string) lang.Changed {
+	return lang.Changed{File: lines.File{Path: name, Lines: lines.Lines{All: true}}}
+}
+
 func scanAll(p *Package, name string) []mutant.Mutant {
-	mutants, _ := p.Scan(name, lang.Changed{File: lines.File{Path: name, Lines: lines.Lines{All: true}}})
+	mutants, _ := p.Scan(context.Background(), name, wholeFile(name))
 	return mutants
 }
 

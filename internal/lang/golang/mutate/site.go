@@ -73,10 +73,11 @@ func (s site) siblings() []ast.Stmt {
 	case *ast.CaseClause:
 		list = parent.Body
 	case *ast.CommClause:
-		list = parent.Body
+		if parent.Comm != s.node() {
+			list = parent.Body
+		}
 	}
-	statement, _ := s.node().(ast.Stmt)
-	if is[*ast.CaseClause](s) || is[*ast.CommClause](s) || !slices.Contains(list, statement) {
+	if is[*ast.CaseClause](s) || is[*ast.CommClause](s) || !is[ast.Stmt](s) {
 		return nil
 	}
 	return list

@@ -110,7 +110,7 @@ func (h *host) isRun(name string) bool {
 func (h *host) links(file string) bool {
 	return slices.ContainsFunc(h.prober.hosts, func(other *host) bool {
 		return other.folder == path.Dir(file) && other.listed.Module.Dir == h.listed.Module.Dir &&
-			(other == h || slices.Contains(h.listed.Deps, other.listed.ImportPath) || slices.Contains(h.module.Linked[h.listed.ImportPath], other.listed.ImportPath))
+			(other == h || h.listed.Deps().Has(other.listed) || h.listed.Linked().Has(other.listed))
 	})
 }
 

@@ -54,7 +54,7 @@ func New(ctx context.Context, project lang.Project, targets lang.Targets, origin
 	p.firstBranch = len(p.slots)
 	p.addImporters(tests)
 	// A package has more dependencies than any that it imports.
-	slices.SortStableFunc(p.hosts, func(a, b *host) int { return cmp.Compare(len(a.listed.Deps), len(b.listed.Deps)) })
+	slices.SortStableFunc(p.hosts, func(a, b *host) int { return cmp.Compare(len(a.listed.Deps()), len(b.listed.Deps())) })
 	var graphs []*catalog.Graph
 	for _, h := range p.hosts {
 		if err := h.load(ctx, graphs, tests); err != nil {
@@ -77,7 +77,7 @@ func (p *Prober) addImporters(tests []lang.Test) {
 		for _, t := range tests {
 			at := slices.IndexFunc(h.module.Packages, func(other *toolchain.Package) bool {
 				return p.relative(other.Dir) == path.Dir(t.File) && other.Module != nil && other.Module.Dir == h.listed.Module.Dir &&
-					(other == h.listed || slices.Contains(h.module.Linked[other.ImportPath], h.listed.ImportPath))
+					(other == h.listed || other.Linked().Has(h.listed))
 			})
 			if at >= 0 && t.Key != "" {
 				if !slices.ContainsFunc(tests, func(own lang.Test) bool { return own.Key != "" && path.Dir(own.File) == h.folder }) {

@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"go/ast"
+	"go/build"
 	"go/importer"
 	"go/parser"
 	"go/token"
 	"go/types"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 )
 
@@ -20,16 +22,10 @@ func (m *Module) Importer(ctx context.Context, files *token.FileSet, packages []
 	for _, p := range packages {
 		imports = append(imports, p.Imports...)
 	}
-	imports = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(imports))), func(path string) bool { return path == "C" || path == "unsafe" })
-	exports := map[string]string{}
-	if len(imports) > 0 {
-		listed, err := m.list(ctx, append([]string{"-export", "-json=ImportPath,Export"}, imports...)...)
-		if err != nil {
-			return nil, err
-		}
-		for _, p := range listed {
-			exports[p.ImportPath] = p.Export
-		}
+	imports = compilable(imports)
+	exports, err := m.exportsOf(ctx, imports)
+	if err != nil {
+		return nil, err
 	}
 	compiled := importer.ForCompiler(files, "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
 	for path, export := range exports {
@@ -39,6 +35,38 @@ func (m *Module) Importer(ctx context.Context, files *token.FileSet, packages []
 		}
 	}
 	return compiled, nil
+}
+
+func compilable(imports []string) []string {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(imports))), func(path string) bool { return path == "C" || path == "unsafe" })
+}
+
+// guessImports goes without the go command, and so without the user's build tags.
+func guessImports(root string, folders []string) (imports []string) {
+	for _, folder := range folders {
+		p, _ := build.ImportDir(filepath.Join(root, folder), 0)
+		imports = append(imports, p.Imports...)
+	}
+	return compilable(imports)
+}
+
+// exportsOf maps import paths to the files with their types, or to "" for those that do not build.
+func (m *Module) exportsOf(ctx context.Context, imports []string) (map[string]string, error) {
+	exports := map[string]string{}
+	var missing []string
+	for _, path := range imports {
+		if exports[path] = m.exports[path]; exports[path] == "" {
+			missing = append(missing, path)
+		}
+	}
+	if len(missing) == 0 {
+		return exports, nil
+	}
+	listed, err := m.list(ctx, append([]string{"-export", "-json=ImportPath,Export"}, missing...)...)
+	for _, p := range listed {
+		exports[p.ImportPath] = p.Export
+	}
+	return exports, err
 }
 
 func canImport(from types.Importer, path string) (ok bool) {

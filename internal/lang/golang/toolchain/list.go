@@ -19,33 +19,8 @@ import (
 	"github.com/diffcatch/diffcatch/internal/problem"
 )
 
-// Package is as much of what `go list` prints as diffcatch asks for.
-type Package struct {
-	ImportPath, Name, Dir, ForTest, Export string
-
-	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles, InvalidGoFiles []string
-	Imports, Deps                                                []string
-	ImportMap                                                    map[string]string
-
-	Module *struct{ Path, Dir, GoVersion string }
-	Error  *struct{ Err string }
-}
-
-// Files lists the paths of the files that make up the package, tests aside.
-func (p *Package) Files() []string { return p.paths(p.GoFiles, p.CgoFiles) }
-
-// TestFiles lists the paths of the package's test files, in the order in which their tests run.
-func (p *Package) TestFiles() []string { return p.paths(p.TestGoFiles, p.XTestGoFiles) }
-
-func (p *Package) paths(names ...[]string) (paths []string) {
-	for _, name := range slices.Concat(names...) {
-		paths = append(paths, filepath.Join(p.Dir, name))
-	}
-	return paths
-}
-
 // Environment is as much of `go env` as diffcatch asks for.
-type Environment struct{ GOROOT, GOCACHE, GOFLAGS, GOARCH, GOWORK string }
+type Environment struct{ GOROOT, GOCACHE, GOFLAGS, GOARCH, GOWORK, GOENV string }
 
 // Module is a folder in which the go command is run, with the packages that it finds there.
 type Module struct {
@@ -56,16 +31,16 @@ type Module struct {
 	// Overlay is the snapshot's.
 	Overlay  map[string]string
 	Packages []*Package
-	// Linked maps the import path of each package that has tests to those of all that goes into its test binary.
-	Linked map[string][]string
+
+	// exports maps the import paths that Open has foreseen to their compiled forms.
+	exports map[string]string
 }
 
-const packageFields = "-json=ImportPath,Name,Dir,ForTest,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,InvalidGoFiles,Imports,Deps,ImportMap,Module,Error"
-
-// Open lists the packages that an invocation would test in a folder, which counts from the snapshot's root.
-func Open(ctx context.Context, i Invocation, snapshot change.Snapshot, folder string) (*Module, error) {
+// Open lists the packages that an invocation would test in a folder. Meanwhile it gets ready to import what the packages
+// in the changed folders do. All folders count from the snapshot's root.
+func Open(ctx context.Context, i Invocation, snapshot change.Snapshot, folder string, changed ...string) (*Module, error) {
 	root := snapshot.Root
-	m := &Module{Invocation: i, Overlay: snapshot.Overlay(), Root: root, Dir: filepath.Join(root, folder), Linked: map[string][]string{}}
+	m := &Module{Invocation: i, Overlay: snapshot.Overlay(), Root: root, Dir: filepath.Join(root, folder)}
 	if m.Invocation.Packages == nil {
 		m.Invocation.Packages = []string{"./..."}
 	}
@@ -74,27 +49,25 @@ func Open(ctx context.Context, i Invocation, snapshot change.Snapshot, folder st
 	}
 	var asking errgroup.Group
 	asking.Go(func() error {
-		out, err := m.run(ctx, "env", "-json", "GOROOT", "GOCACHE", "GOFLAGS", "GOARCH", "GOWORK")
+		out, err := m.run(ctx, "env", "-json", "GOROOT", "GOCACHE", "GOFLAGS", "GOARCH", "GOWORK", "GOENV")
 		if err != nil {
 			return err
 		}
 		return json.Unmarshal(out, &m.Environment)
 	})
-	listed, err := m.list(ctx, append([]string{"-test", packageFields}, m.Invocation.Packages...)...)
+	asking.Go(func() error {
+		m.exports, _ = m.exportsOf(ctx, guessImports(root, changed))
+		return nil
+	})
+	listed, err := m.list(ctx, append([]string{"-test", "-deps", packageFields}, m.Invocation.Packages...)...)
 	if err := cmp.Or(err, asking.Wait()); err != nil {
 		return nil, err
 	}
 	m.Invocation = m.WithDefaults(m.GOFLAGS)
-	for _, p := range listed {
-		if tested, isBinary := strings.CutSuffix(p.ImportPath, ".test"); isBinary && p.Name == "main" && p.ForTest == "" {
-			for _, dependency := range p.Deps {
-				path, _, _ := strings.Cut(dependency, " ")
-				m.Linked[tested] = append(m.Linked[tested], path)
-			}
-		} else if p.Dir == "" && p.Error != nil {
+	m.Packages = connect(listed)
+	for _, p := range m.Packages {
+		if p.Dir == "" && p.Error != nil {
 			return nil, problem.Environment.New("Check the packages that the test command names.", "`go list` fails in %s", m.Dir).With(p.Error.Err)
-		} else if p.ForTest == "" {
-			m.Packages = append(m.Packages, p)
 		}
 	}
 	return m, nil
@@ -105,8 +78,8 @@ func (m *Module) PackageIn(ctx context.Context, dir string) (*Package, error) {
 	if at := slices.IndexFunc(m.Packages, func(p *Package) bool { return p.Dir == dir }); at >= 0 {
 		return m.Packages[at], nil
 	}
-	listed, err := m.list(ctx, packageFields, dir)
-	if err != nil || len(listed) == 0 {
+	listed, err := m.list(ctx, "-deps", packageFields, dir)
+	if listed = connect(listed); err != nil || len(listed) == 0 {
 		return &Package{}, err
 	}
 	return listed[0], nil
@@ -132,9 +105,12 @@ func (m *Module) list(ctx context.Context, args ...string) (packages []*Package,
 	return packages, err
 }
 
+// LessCollecting has the go command and its tools trade memory for time. It has no bearing on what they build.
+const LessCollecting = "GOGC=400"
+
 func (m *Module) run(ctx context.Context, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, m.Go, args...)
-	cmd.Dir, cmd.Env, cmd.Stdin = m.Dir, slices.Concat(change.Environ(), m.Env, []string{"PWD=" + m.Dir}), bytes.NewReader(m.guard())
+	cmd.Dir, cmd.Env, cmd.Stdin = m.Dir, slices.Concat([]string{LessCollecting}, change.Environ(), m.Env, []string{"PWD=" + m.Dir}), bytes.NewReader(m.guard())
 	out, err := cmd.Output()
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed && ctx.Err() == nil {
 		return nil, problem.Environment.New("Make `go test ./...` work there; `go mod tidy` often does it.", "`go %s` fails in %s", args[0], m.Dir).With(string(exit.Stderr))

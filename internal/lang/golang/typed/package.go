@@ -58,7 +58,7 @@ var usual = strings.Fields("bytes context errors fmt io math os reflect regexp s
 // Load checks a package with sources in the place of its files, or added to them. Errors leave gaps in what is known.
 func Load(ctx context.Context, m *toolchain.Module, listed *toolchain.Package, sources lang.Sources) (p *Package, err error) {
 	p = &Package{Package: listed, Module: m, positions: token.NewFileSet(), dependents: map[string]*types.Package{}, named: map[string]types.Type{}}
-	wanted := slices.DeleteFunc(slices.Concat(usual, listed.Deps, m.Linked[listed.ImportPath]), func(path string) bool {
+	wanted := slices.DeleteFunc(slices.Concat(usual, listed.Deps().Paths(), listed.Linked().Paths()), func(path string) bool {
 		return path == listed.ImportPath || path == listed.ImportPath+"_test" || strings.HasPrefix(path, "vendor/") || strings.HasPrefix(path, "internal/")
 	})
 	if slices.Contains(wanted, "net/http") {
@@ -154,7 +154,7 @@ func (p *Package) listed(path string) *toolchain.Package {
 }
 
 func (p *Package) dependent(path string) *toolchain.Package {
-	if other := p.listed(path); other != nil && slices.Contains(other.Deps, p.ImportPath) {
+	if other := p.listed(path); other != nil && other.Deps().Has(p.Package) {
 		return other
 	}
 	return nil
