@@ -61,13 +61,13 @@ func (c *Catch) Dismiss(rule, evidence string) {
 
 // Order puts the best first, and returns the worth of each as a further question, which is less after one like it.
 func Order(catches []*Catch) map[*Catch]float64 {
-	worth := map[*Catch]float64{}
+	worth, urgency := map[*Catch]float64{}, map[Verdict]int{Bug: 1}
 	for _, c := range catches {
 		worth[c] = c.Score
 	}
 	for i := range catches {
 		slices.SortStableFunc(catches[i:], func(a, b *Catch) int {
-			return cmp.Or(cmp.Compare(a.Status, b.Status), rankOf(b.Answer == Bug)-rankOf(a.Answer == Bug), cmp.Compare(worth[b], worth[a]), b.Inputs-a.Inputs)
+			return cmp.Or(cmp.Compare(a.Status, b.Status), urgency[b.Answer]-urgency[a.Answer], cmp.Compare(worth[b], worth[a]), b.Inputs-a.Inputs)
 		})
 		for _, later := range catches[i+1:] {
 			if catches[i].Status == Asked {

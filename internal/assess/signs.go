@@ -114,7 +114,14 @@ func ease(c *Catch) (float64, string) {
 		factor, evidence = 1, ""
 	}
 	// An error is understood without its message.
-	length := len(c.Subject) + min(len(c.Before), glance/2*(1+rankOf(!c.Was.IsError()))) + min(len(c.After), glance/4*(1+3*rankOf(!c.Now.IsError())))
+	mostBefore, mostAfter := glance, 108
+	if c.Was.IsError() {
+		mostBefore /= 2
+	}
+	if c.Now.IsError() {
+		mostAfter /= 4
+	}
+	length := len(c.Subject) + min(len(c.Before), mostBefore) + min(len(c.After), mostAfter)
 	if c.Kind == value.Reordered && c.Was != nil {
 		length += 30 * max(0, c.Was.Length()-4)
 	}
@@ -122,11 +129,4 @@ func ease(c *Catch) (float64, string) {
 		factor, evidence = factor*max(1.0/6, 1-float64(length-glance)/page), strings.TrimPrefix(evidence+"; the question is long", "; ")
 	}
 	return factor, evidence
-}
-
-func rankOf(holds bool) int {
-	if holds {
-		return 1
-	}
-	return 0
 }
