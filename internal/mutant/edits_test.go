@@ -25,6 +25,8 @@ func TestAnEditIsDescribedOnOneShortLine(t *testing.T) {
 	sixty := strings.Repeat("é", 60)
 	for want, m := range map[string]Mutant{
 		"`a < b` -> `a <= b`":           {Original: "a <\n\t b", Replacement: "a <= b"},
+		"drop `a + b`":                  {Original: "a\n+ b"},
+		"`1` -> `a + b`":                {Original: "1", Replacement: "a\n+ b"},
 		"drop `strict=True`":            {Original: ", strict=True"},
 		"drop `" + sixty + "`":          {Original: sixty},
 		"`" + sixty[2:] + "…` -> `nil`": {Original: sixty + "x", Replacement: "nil"},
@@ -124,6 +126,8 @@ func TestAWrittenEditIsNarrowedToWhatItChanges(t *testing.T) {
 		{"price <= total", "price <= total + 1", "3 `total` -> `total + 1`"},
 		{"price <= total", "not price <= total", "3 `price` -> `not price`"},
 		{"price <= total", "price", "3 drop `<= total`"},
+		{"price <= total", "price < sum", "3 `<= total` -> `< sum`"},
+		{"x = 1", "x = 1", "2 `1` -> `1`"},
 		{"x = 1", "", "2 drop `x = 1`"},
 	} {
 		m := editOf(source, c.original, c.replacement)
@@ -149,7 +153,11 @@ func TestASampleTakesTheLowestIDOfEachStretch(t *testing.T) {
 	for _, m := range Sample([]Mutant{{ID: "b"}, {ID: "a"}, {ID: "c"}, {ID: "d"}}, 2) {
 		got += m.ID
 	}
-	if got != "ac" || len(Sample([]Mutant{{}, {Ignored: Duplicate}}, 5)) != 1 {
+	if got != "ac" {
 		t.Error(got)
+	}
+	few := []Mutant{{Ignored: Duplicate}, {ID: "a"}}
+	if sample := Sample(few, 5); len(sample) != 1 || few[0].Ignored == "" {
+		t.Errorf("%v gives %v", few, sample)
 	}
 }

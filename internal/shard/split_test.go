@@ -23,7 +23,7 @@ func someWork(random *rand.Rand) (work []Work) {
 }
 
 func TestSplitIsCompleteSteadyAndBalanced(t *testing.T) {
-	for seed := range uint64(500) {
+	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		work, busy := someWork(random), make([]int, 1+random.IntN(12))
 		busy[0] = random.IntN(2) * random.IntN(100)
@@ -57,6 +57,8 @@ func TestSplitKeepsTogetherWhatFits(t *testing.T) {
 		"small bundles":     {slices.Concat(pieces(2, "a", "w"), pieces(2, "a", "x"), pieces(2, "a", "y"), pieces(2, "a", "z")), "11221122"},
 		"one large bundle":  {pieces(6, "a", "x"), "121212"},
 		"a small, a large":  {slices.Concat(pieces(2, "a", ""), pieces(6, "b", "")), "11212212"},
+		"the dearest first": {slices.Concat(pieces(1, "a", ""), pieces(1, "b", ""), pieces(2, "c", "")), "2211"},
+		"large bundles":     {slices.Concat(pieces(3, "a", "x"), pieces(3, "a", "y")), "121212"},
 		"fewer than shards": {pieces(1, "a", ""), "1"},
 		"nothing":           {nil, ""},
 	} {

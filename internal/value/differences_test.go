@@ -66,6 +66,7 @@ func listed(found []Difference) string {
 
 func TestAllDifferencesFromTheCheapest(t *testing.T) {
 	one, two, large := whole(1), whole(2), count(30)
+	deep := func(items ...*Value) *Value { return of(List, of(List, of(List, of(List, items...)))) }
 	date := func(items ...*Value) *Value { return &Value{Kind: Call, Text: "date", Items: items} }
 	sentence := func(word string) string {
 		return "The quick brown fox jumps over the " + word + " dog and runs on through the dark and endless forest.\n"
@@ -85,6 +86,7 @@ func TestAllDifferencesFromTheCheapest(t *testing.T) {
 		"a map's value":            {of(Map, one, large, two, one), of(Map, two, two, one, large), "equals [3]"},
 		"a key too large to write": {of(Map, large, one), of(Map, large, two), ""},
 		"a field that is gone":     {of(Record, large.Named("a"), one.Named("b")), of(Record, large.Named("a")), "equals [1], length []"},
+		"deep down":                {deep(large, one, one), deep(large, two, two), "equals [0 0 0 1], equals [0 0 0 2]"},
 		"a call is one literal":    {date(one, two), date(one, one), "equals []"},
 		"even against a number":    {date(one), one, "equals []"},
 		"or if it is large":        {date(large), date(count(31)), ""},
@@ -98,9 +100,15 @@ func TestAllDifferencesFromTheCheapest(t *testing.T) {
 		"a word of a long line": {
 			text(page + sentence("lazy")), text(page + sentence("busy")), "contains []  over the lazy dog and, lacks []  over the busy dog and",
 		},
+		"two words of one": {
+			text(page + "one" + sentence("lazy")), text(page + "two" + sentence("busy")),
+			"contains []  the lazy dog and runs, contains [] oneThe quick brown fox jumps, lacks []  the busy dog and runs, lacks [] twoThe quick brown fox jumps",
+		},
+		"a line that has only moved": {text(page + "a\n\nb\n"), text(page + "b\na\n"), ""},
 		"a whole line before a scrap": {
-			text(page + sentence("lazy") + "Total: 3\n"), text(page + sentence("busy")),
-			"contains [] Total: 3, contains [] Total: 3, contains []  over the lazy dog and, lacks []  over the busy dog and",
+			text(page + sentence("lazy") + "  Total to pay, with tax: 3 EUR\n"), text(page + sentence("busy") + "  Total to pay, with tax: 4 EUR\n"),
+			"contains [] Total to pay, with tax: 3 EUR, contains [] with tax: 3 EUR, contains []  over the lazy dog and, " +
+				"lacks [] with tax: 4 EUR, lacks []  over the busy dog and, lacks [] Total to pay, with tax: 4 EUR",
 		},
 
 		"null, where there is now an error": {null, failure(Raised, "E", ""), "equals []"},

@@ -17,6 +17,8 @@ func TestACheckHoldsFailsOrCannotTell(t *testing.T) {
 		want string
 	}{
 		"rounding":                      {on(float("1000"), Equals, ""), result(float("1000.0005")), holds},
+		"rounding below zero":           {on(float("-1000.0005"), Equals, ""), result(whole(-1000)), holds},
+		"infinity":                      {on(float("+Inf"), Equals, ""), result(float("Inf")), holds},
 		"more than rounding":            {on(float("1000"), Equals, ""), result(float("1000.002")), fails},
 		"whole numbers are exact":       {on(whole(10000000), Equals, ""), result(whole(10000001)), fails},
 		"a whole float":                 {on(one, Equals, ""), result(float("1.0")), holds},
@@ -74,6 +76,7 @@ func TestFindReturnsWhereTheWayEnds(t *testing.T) {
 		{of(List, refusal).Named("2.x"), refusal},
 		{of(List, null).Named("2.x"), null},
 		{of(List).Named("2.x"), nil},
+		{null.Named("1.x"), nil},
 	} {
 		if found, whole := check.Find([]*Value{c.seen}); whole || !Equal(found, c.want) {
 			t.Errorf("in %s: got %s, %v", c.seen, found, whole)

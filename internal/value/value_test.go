@@ -77,6 +77,12 @@ func TestNumbers(t *testing.T) {
 	}
 }
 
+func TestAMapsLengthCountsItsPairs(t *testing.T) {
+	if list, pairs := count(6).Length(), of(Map, count(6).Items...).Length(); list != 6 || pairs != 3 {
+		t.Error(list, pairs)
+	}
+}
+
 func TestSizeFollowsHowLongAValueIsToWrite(t *testing.T) {
 	growing := []*Value{
 		whole(1), text("seven!!"), {Kind: Call, Text: "a.very.long.path.to.the.module:date"}, whole(1234567), text("twelve chars").Named("name"), count(5),
@@ -137,11 +143,15 @@ func TestShiftBetweenValues(t *testing.T) {
 		{of(Map, one, one), of(Map, two, two, one, one), Extended},
 		{of(Map, one, one), of(Map, two, two, one, two), ""},
 		{of(Map, one, one), of(Map, one, one), ""},
+		{of(Map, one, two), of(Map, two, one), Missing},
+		{of(Map, one, one, two, two), of(Map, two, two, one, one), ""},
+		{of(Object, one), of(Object), ""},
 		{of(Record, one.Named("a")), of(Record, one.Named("b")), Missing},
 		{of(Record, one.Named("a"), one.Named("b")), of(Record, two.Named("a"), one.Named("b"), one.Named("c")), ""},
 		{of(Record, one.Named("a")), of(Record, two.Named("b"), one.Named("a")), Extended},
 	} {
-		if got := ShiftBetween(c.was, c.now); got != c.want || got != "" && !slices.Contains(Shifts, got) {
+		before := c.now.String()
+		if got := ShiftBetween(c.was, c.now); got != c.want || c.now.String() != before || got != "" && !slices.Contains(Shifts, got) {
 			t.Errorf("from %s to %s: got %q, want %q", c.was, c.now, got, c.want)
 		}
 	}
@@ -160,6 +170,7 @@ func TestAShiftIsNamedWhereItFirstShows(t *testing.T) {
 		{order(text("a")), order(text("")), []int{0, 0}, Equals, "empty [0 0]"},
 		{order(text("a")), order(text("b")), []int{0, 0}, Equals, "altered [0 0]"},
 		{order(whole(1)), order(number(Float, "1")), []int{0, 0}, HasType, "retyped [0 0]"},
+		{of(List, text("a")), of(List, null), []int{0}, Equals, "null [0]"},
 		{text("a"), text(""), nil, Equals, "empty []"},
 		{of(List, count(2)), of(List, count(0)), []int{0}, Equals, "empty [0]"},
 		// One blank among the parts of a split is only another content.

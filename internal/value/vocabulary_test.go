@@ -11,6 +11,7 @@ func TestACatalogOffersOnlyDataAndItsOwnNames(t *testing.T) {
 	price := func(item Value) *Value { return &Value{Kind: Call, Text: "shop:price", Items: []*Value{&item}} }
 	for probe, want := range map[*Value]bool{
 		price(Value{Kind: Int, Text: "-12"}):                                              true,
+		price(Value{Kind: Int, Text: "1", Key: "größe"}):                                  true,
 		price(Value{Kind: Float, Text: "1e+21"}):                                          true,
 		price(Value{Kind: Text, Text: `"); evil("`}):                                      true,
 		price(Value{Kind: Name, Type: "shop:Tier", Key: "tier", Text: "shop:Tier.GOLD"}):  true,
