@@ -71,7 +71,7 @@ func (r *run) surveySuite(ctx context.Context, worker lang.Worker, order []lang.
 			r.suite = append(r.suite, r.record(seen))
 			r.progress.Advance(len(r.suite), len(order))
 			troubled = troubled || seen.Result == lang.Failed
-			ended = troubled || len(r.suite) >= len(order) || slices.ContainsFunc(r.suspects, func(s *suspect) bool { return s.Status == Pending })
+			ended = troubled || len(r.suite) >= len(order) || r.anyAlive()
 		})
 		return ended
 	}

@@ -58,12 +58,9 @@ func (b *Bench) adopt(ctx context.Context, plan *Plan, mutants []mutant.Mutant) 
 		last.Lines.Numbers = slices.Compact(append(last.Lines.Numbers, m.Line))
 	}
 	found, _, err := plan.Codebase.Scan(ctx, files)
+	ids := idsByEdit(found)
 	for i, m := range plan.Mutants {
-		if at := slices.IndexFunc(found, func(f mutant.Mutant) bool {
-			return f.Path == m.Path && f.Start == m.Start && f.End == m.End && f.Replacement == m.Replacement && f.Operator == m.Operator
-		}); at >= 0 {
-			plan.Mutants[i].ID = found[at].ID
-		}
+		plan.Mutants[i].ID = cmp.Or(ids[editOf(m)], m.ID)
 		b.own[m.ID], b.given[plan.Mutants[i].ID] = plan.Mutants[i].ID, m.ID
 	}
 	return err

@@ -3,7 +3,6 @@ package score
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -123,9 +122,9 @@ func (h Hand) PassesInOrder(ctx context.Context, id string, groups, excused []la
 	var contact lang.Contact
 	r.locked(func() {
 		for _, t := range r.testsOf(excused) {
-			t.excused = &Excused{Name: t.Name}
+			r.excuse(t, "", false)
 		}
-		contact = r.contactOf(slices.Collect(maps.Values(r.tests)))
+		contact = max(r.contact, r.mostContact)
 	})
 	defer r.crew.takeTurn(contact)()
 	outcome, err := r.try(ctx, h.worker, h.bench.suspect(id), lang.Trial{Tests: groups, Limit: r.limit})

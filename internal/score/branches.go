@@ -2,6 +2,7 @@ package score
 
 import (
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
@@ -13,6 +14,8 @@ const (
 	branchCost     = 60 * time.Millisecond
 	branchSlowdown = 2
 	quickestTest   = time.Millisecond
+	// Each mutant of a branch runs all of its tests, so one that has grown this long ends with its file.
+	longBranch = 250 * time.Millisecond
 )
 
 // span is the tests from one place in the suite up to, but not including, another.
@@ -31,10 +34,14 @@ func (r *run) planBranches(order []lang.Test, candidates []*suspect) []lang.Bran
 		}
 		places[t.Key], before[i+1] = i, before[i]+took
 	}
+	extends := func(s span, place int) bool {
+		isOver := before[s.to]-before[s.from] >= longBranch && order[place].File != order[s.to-1].File
+		return !isOver && branchSlowdown*(before[place]-before[s.to]) < branchCost
+	}
 	join := func(wanted []int) (spans []span, cost time.Duration) {
 		slices.Sort(wanted)
 		for _, place := range wanted {
-			if last := len(spans) - 1; last >= 0 && branchSlowdown*(before[place]-before[spans[last].to]) < branchCost {
+			if last := len(spans) - 1; last >= 0 && extends(spans[last], place) {
 				spans[last].to = place + 1
 			} else {
 				spans = append(spans, span{place, place + 1})
@@ -60,12 +67,18 @@ func (r *run) planBranches(order []lang.Test, candidates []*suspect) []lang.Bran
 		}
 	}
 	spans, _ := join(all)
+	due := make([][]*suspect, len(spans))
+	for _, s := range candidates {
+		last := -1
+		for _, place := range wanted[s] {
+			if at := sort.Search(len(spans), func(i int) bool { return place < spans[i].to }); at != last {
+				due[at], last = append(due[at], s), at
+			}
+		}
+	}
 	var branches []lang.Branch
-	for _, stretch := range spans {
-		due := slices.DeleteFunc(slices.Clone(candidates), func(s *suspect) bool {
-			return !slices.ContainsFunc(wanted[s], func(place int) bool { return stretch.from <= place && place < stretch.to })
-		})
-		branches = append(branches, r.branch(order[stretch.from:stretch.to], due))
+	for i, stretch := range spans {
+		branches = append(branches, r.branch(order[stretch.from:stretch.to], due[i]))
 	}
 	return branches
 }
@@ -94,7 +107,7 @@ func (r *run) branch(tests []lang.Test, due []*suspect) lang.Branch {
 			defer r.mu.Unlock()
 			s := r.byID[m.ID]
 			if failed != nil {
-				s.addLead(r.test(*failed))
+				r.lead(s, r.test(*failed))
 				return
 			}
 			s.branched, s.Route = false, InMemory
@@ -103,9 +116,4 @@ func (r *run) branch(tests []lang.Test, due []*suspect) lang.Branch {
 			}
 		},
 	}
-}
-
-// isCleared reports whether every test that the mutant infects is known to be none the worse for it.
-func (s *suspect) isCleared() bool {
-	return !slices.ContainsFunc(s.infects, func(t *test) bool { return !s.cleared[t] })
 }

@@ -24,7 +24,7 @@ func (r *run) surveyAlone(ctx context.Context, worker lang.Worker, s *suspect, t
 		return nil
 	}
 	seen, found, err := observe(ctx, worker, lang.Survey{Tests: []lang.Test{t.Test}})
-	if alone, ran := find(seen, t); ran {
+	if alone, ran := byKey(seen)[t.Key]; ran {
 		r.locked(func() {
 			t.executesAlone, t.executedBefore = append([]string{}, alone.Reach.Executed...), found.Outside.Executed
 		})
@@ -36,13 +36,17 @@ func (r *run) surveyAlone(ctx context.Context, worker lang.Worker, s *suspect, t
 func (r *run) reopenDoubtfulKills() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	sameWay := map[*test]bool{}
 	for _, s := range r.suspects {
 		if !s.Status.Caught() || s.killer == nil {
 			continue
 		}
+		if _, known := sameWay[s.killer]; !known {
+			sameWay[s.killer] = r.takesSameWay(s.killer)
+		}
 		asInOrder := s.provedInOrder || r.blind || s.infectedOutside || slices.Contains(s.readBy, s.killer) || s.killer.place < max(r.surveyStart, 1) ||
 			s.killer.group != nil && !s.killer.group.surveyed ||
-			reachedBy(s.infects, s.killer) && r.takesSameWay(s.killer)
+			reachedBy(s.infects, s.killer) && sameWay[s.killer]
 		if s.killer.excused != nil || s.masked || !asInOrder {
 			s.Status, s.Evidence, s.Cached, s.killer, s.leads, s.doubted = Pending, "", false, nil, nil, true
 		}
@@ -53,9 +57,11 @@ func (r *run) reopenDoubtfulKills() {
 func reachedBy(tests []*test, t *test) bool { return len(tests) > 0 && tests[0].place <= t.place }
 
 func (r *run) takesSameWay(t *test) bool {
-	onlyInOrder := slices.ContainsFunc(t.executes, func(id string) bool {
-		return !slices.Contains(t.executesAlone, id) && !slices.Contains(t.executedBefore, id)
-	})
+	alone := map[string]bool{}
+	for _, id := range slices.Concat(t.executesAlone, t.executedBefore) {
+		alone[id] = true
+	}
+	onlyInOrder := slices.ContainsFunc(t.executes, func(s *suspect) bool { return !alone[s.ID] })
 	onlyAlone := slices.ContainsFunc(t.executesAlone, func(id string) bool {
 		return !r.byID[id].executedOutside && !reachedBy(r.byID[id].executedBy, t)
 	})
@@ -127,7 +133,7 @@ func (r *run) retryMaskable(ctx context.Context) error {
 				}
 				defer r.crew.takeTurn(r.contactIn(scope))()
 				outcome, err := r.try(ctx, worker, s, lang.Trial{Tests: neutral(scope), Limit: r.limit})
-				r.locked(func() { s.masked = err == nil && outcome.Ending == lang.Green })
+				r.locked(func() { s.masked = err == nil && !r.bearsOut(s, outcome) })
 				return err
 			})
 			if err != nil {
@@ -136,4 +142,13 @@ func (r *run) retryMaskable(ctx context.Context) error {
 		}
 		return nil
 	})
+}
+
+// bearsOut reports whether a run in order has failed where the mutant can be to blame. Elsewhere the test may be flaky.
+func (r *run) bearsOut(s *suspect, outcome lang.Outcome) bool {
+	if outcome.Test == nil {
+		return outcome.Ending != lang.Green
+	}
+	failed := r.test(*outcome.Test)
+	return failed == s.killer || slices.Contains(s.infects, failed)
 }

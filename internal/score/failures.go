@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/problem"
@@ -20,13 +18,15 @@ const soloRepeats = 4
 // examineFailures sorts the tests that failed in the survey: they are broken, or flaky, or the survey upset them.
 func (r *run) examineFailures(ctx context.Context, worker lang.Worker, found lang.Surveyed) error {
 	var failed []*test
+	var reachesChange func(*test) bool
 	r.locked(func() {
+		reachesChange = r.reachCheck()
 		failed = slices.DeleteFunc(slices.Clone(r.suite), func(t *test) bool { return t.result != lang.Failed })
 	})
 	var broken, passAlone []*test
 	var err error
 	if found.Abnormal == "" {
-		if broken, passAlone, err = r.runAlone(ctx, worker, failed); err != nil {
+		if broken, passAlone, err = r.runAlone(ctx, worker, failed, reachesChange); err != nil {
 			return err
 		}
 	}
@@ -38,9 +38,9 @@ func (r *run) examineFailures(ctx context.Context, worker lang.Worker, found lan
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, t := range broken {
-		t.excused = &Excused{Name: t.Name, Message: summary(t.message)}
+		r.excuse(t, summary(t.message), false)
 	}
-	if reaching := slices.DeleteFunc(broken, func(t *test) bool { return !r.reachesChange(t) }); len(reaching) > 0 && !r.IgnoreFailing {
+	if reaching := slices.DeleteFunc(broken, func(t *test) bool { return !reachesChange(t) }); len(reaching) > 0 && !r.IgnoreFailing {
 		return r.failure("a test that reaches the change already fails, so no verdict could be trusted", reaching,
 			"Make it pass, or go on without it with --ignore-failing.")
 	}
@@ -48,7 +48,7 @@ func (r *run) examineFailures(ctx context.Context, worker lang.Worker, found lan
 }
 
 // runAlone runs failed tests again with no shortcut and no probe. It excuses those whose results vary.
-func (r *run) runAlone(ctx context.Context, worker lang.Worker, failed []*test) (broken, passAlone []*test, err error) {
+func (r *run) runAlone(ctx context.Context, worker lang.Worker, failed []*test, reachesChange func(*test) bool) (broken, passAlone []*test, err error) {
 	passes, failures := map[*test]int{}, map[*test]int{}
 	for round, open := 0, slices.Clone(failed); round < soloRepeats && len(open) > 0; round++ {
 		seen, _, err := observe(ctx, worker, lang.Survey{Tests: neutral(open), Plain: true, Patience: outOfOrderPatience})
@@ -56,8 +56,9 @@ func (r *run) runAlone(ctx context.Context, worker lang.Worker, failed []*test) 
 			return nil, nil, err
 		}
 		r.locked(func() {
+			results := byKey(seen)
 			for _, t := range open {
-				again, ran := find(seen, t)
+				again, ran := results[t.Key]
 				// A file that loads is not reported on.
 				if ran && again.Result == lang.Failed {
 					failures[t]++
@@ -66,7 +67,7 @@ func (r *run) runAlone(ctx context.Context, worker lang.Worker, failed []*test) 
 					passes[t]++
 				}
 			}
-			open = slices.DeleteFunc(open, func(t *test) bool { return failures[t] > 0 && (passes[t] > 0 || !r.reachesChange(t)) })
+			open = slices.DeleteFunc(open, func(t *test) bool { return failures[t] > 0 && (passes[t] > 0 || !reachesChange(t)) })
 		})
 	}
 	r.locked(func() {
@@ -77,7 +78,7 @@ func (r *run) runAlone(ctx context.Context, worker lang.Worker, failed []*test) 
 			case failures[t] == 0:
 				passAlone = append(passAlone, t)
 			default:
-				t.excused = &Excused{Name: t.Name, Message: summary(t.message), Flaky: true}
+				r.excuse(t, summary(t.message), true)
 			}
 		}
 	})
@@ -103,12 +104,12 @@ func (r *run) compareWithPlainRun(ctx context.Context, worker lang.Worker, passA
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.blind, r.suite, r.partial = crashed, nil, false
+	inSuite, withProbes := byKey(plain), byKey(probed)
 	for _, t := range passAlone {
-		inSuite, _ := find(plain, t)
-		if alone, ran := find(probed, t); inSuite.Result == lang.Failed {
+		if alone, ran := withProbes[t.Key]; inSuite[t.Key].Result == lang.Failed {
 			continue
 		} else if ran && alone.Result == lang.Passed {
-			t.excused = &Excused{Name: t.Name, Message: summary(t.message), Flaky: true}
+			r.excuse(t, summary(t.message), true)
 		} else {
 			r.blind = true
 		}
@@ -116,10 +117,10 @@ func (r *run) compareWithPlainRun(ctx context.Context, worker lang.Worker, passA
 	for _, seen := range plain {
 		t := r.test(seen.Test)
 		passedBefore := t.result == lang.Passed
-		t.result, t.message, t.duration, r.suite = seen.Result, cmp.Or(seen.Message, t.message), seen.Duration, append(r.suite, t)
-		t.contact = max(t.contact, seen.Contact)
+		seen.Message, r.suite = cmp.Or(seen.Message, t.message), append(r.suite, t)
+		r.noteResult(t, seen)
 		if seen.Result == lang.Failed && passedBefore && !r.blind {
-			t.excused = &Excused{Name: t.Name, Message: summary(t.message), Flaky: true}
+			r.excuse(t, summary(t.message), true)
 		} else if seen.Result == lang.Failed && t.excused == nil {
 			broken = append(broken, t)
 		}
@@ -136,28 +137,13 @@ func observe(ctx context.Context, worker lang.Worker, survey lang.Survey) (seen 
 	return seen, found, err
 }
 
-func find(seen []lang.Observation, t *test) (lang.Observation, bool) {
-	if at := slices.IndexFunc(seen, func(o lang.Observation) bool { return o.Test.Key == t.Key }); at >= 0 {
-		return seen[at], true
+// byKey keeps the first observation of each test.
+func byKey(seen []lang.Observation) map[string]lang.Observation {
+	found := map[string]lang.Observation{}
+	for _, o := range slices.Backward(seen) {
+		found[o.Test.Key] = o
 	}
-	return lang.Observation{}, false
-}
-
-// reachesChange reports whether a test ran changed code, failed inside a changed file, or names a changed constant.
-func (r *run) reachesChange(t *test) bool {
-	for file := range r.plan.Sources {
-		inProject := strings.ToValidUTF8(strings.TrimPrefix(file, r.plan.Project.Root+"/"), "")
-		if regexp.MustCompile(`(?m)(^|[ (]|File "(.*/)?)` + regexp.QuoteMeta(inProject) + `(:|", line )\d`).MatchString(t.message) {
-			return true
-		}
-	}
-	content, _ := r.plan.Project.Snapshot.Read(t.File)
-	words := strings.FieldsFunc(string(content), func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
-	return slices.ContainsFunc(r.suspects, func(s *suspect) bool {
-		name := s.Symbol[strings.LastIndex(s.Symbol, ".")+1:]
-		return slices.ContainsFunc(s.executedBy, func(other *test) bool { return other == t || other.group == t }) ||
-			(s.executedOutside || slices.Contains(s.executedBy, t.group)) && slices.Contains(words, name)
-	})
+	return found
 }
 
 func (r *run) failure(cause string, tests []*test, fix string) error {

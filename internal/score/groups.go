@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -110,9 +109,11 @@ func (r *run) surveyGroup(ctx context.Context, worker lang.Worker, group lang.Te
 func (l *ledger) recordGroup(seen []lang.Observation, found lang.Surveyed) {
 	group := l.test(seen[0].Test)
 	// What a part of it showed out of order is no evidence of what it does in order.
-	inGroup := func(t *test) bool { return t.group == group }
-	for _, s := range l.suspects {
-		s.executedBy, s.infects, s.readBy = slices.DeleteFunc(s.executedBy, inGroup), slices.DeleteFunc(s.infects, inGroup), slices.DeleteFunc(s.readBy, inGroup)
+	if group.observed {
+		inGroup := func(t *test) bool { return t.group == group }
+		for _, s := range l.suspects {
+			s.executedBy, s.infects, s.readBy = slices.DeleteFunc(s.executedBy, inGroup), slices.DeleteFunc(s.infects, inGroup), slices.DeleteFunc(s.readBy, inGroup)
+		}
 	}
 	group.surveyed, group.members = true, nil
 	for i, o := range seen {
@@ -138,10 +139,10 @@ func (r *run) runGroupBaseline(ctx context.Context, groups []lang.Test) error {
 	total := len(due)
 	err := r.crew.all(ctx, func(ctx context.Context, h *hand, _ bool) error {
 		for more := true; more; {
-			if err := r.eachAlive(ctx, h, r.hasLeads, r.hunt, false); err != nil {
+			if err := r.followLeads(ctx, h); err != nil {
 				return err
 			}
-			r.locked(func() { more = r.WholeSuite || len(r.alive()) > 0 || r.sawFailure() })
+			r.locked(func() { more = r.WholeSuite || r.sawFailure() || r.anyAlive() })
 			var group lang.Test
 			if more {
 				group, more = <-due
@@ -168,7 +169,7 @@ func (r *run) runGroupBaseline(ctx context.Context, groups []lang.Test) error {
 func (r *run) surveyBeside(ctx context.Context, worker lang.Worker, group lang.Test) error {
 	contact := lang.Unseen
 	// Once one group has used a server, the next is likely to use the same.
-	r.locked(func() { contact = max(contact, r.contactOf(slices.Collect(maps.Values(r.tests)))) })
+	r.locked(func() { contact = max(contact, r.contact, r.mostContact) })
 	for ; ; contact = lang.Shared {
 		endTurn := r.crew.takeTurn(contact)
 		seen, found, err := observe(ctx, worker, lang.Survey{Tests: []lang.Test{group}})
@@ -181,24 +182,6 @@ func (r *run) surveyBeside(ctx context.Context, worker lang.Worker, group lang.T
 			return nil
 		}
 	}
-}
-
-// openGroups lists the groups in which a mutant may make a difference, and that it has not passed.
-func (s *suspect) openGroups() (groups []*test) {
-	for _, t := range slices.Concat(s.infects, s.readBy) {
-		if t.group != nil && !s.cleared[t.group] && !slices.Contains(groups, t.group) {
-			groups = append(groups, t.group)
-		}
-	}
-	return groups
-}
-
-// clearGroup notes that a mutant has passed a group in its own order.
-func (s *suspect) clearGroup(group *test) {
-	for _, t := range append([]*test{group}, group.members...) {
-		s.cleared[t], s.tried[t] = true, true
-	}
-	s.leads = slices.DeleteFunc(s.leads, func(t *test) bool { return t.group == group })
 }
 
 // runOpenGroups shares out the groups that live mutants have yet to pass, so that even one mutant keeps every hand busy.

@@ -70,6 +70,12 @@ func runInMemory(ctx context.Context, plan *Plan, options Options) *run {
 	return r
 }
 
+func judgeInMemory(ctx context.Context, plan *Plan, options Options) (*Result, error) {
+	r := runInMemory(ctx, plan, options)
+	err := r.judge(ctx)
+	return r.result(), err
+}
+
 // scenario is a change to a simulated project.
 type scenario struct {
 	project string
@@ -105,9 +111,8 @@ func (s scenario) play(t *testing.T) (p played) {
 		if s.adjust != nil {
 			s.adjust(plan)
 		}
-		r := runInMemory(ctx, plan, s.Options)
-		p.err = r.judge(ctx)
-		p.Result, p.took = r.result(), time.Since(started)
+		p.Result, p.err = judgeInMemory(ctx, plan, s.Options)
+		p.took = time.Since(started)
 	})
 	return p
 }

@@ -38,19 +38,18 @@ func (r *run) huntDuring(ctx context.Context, warmUp, survey work) error {
 		if err := h.do(ctx, begin); err != nil {
 			return err
 		}
-		for last := false; !last; {
+		for {
 			select {
 			case <-surveyed:
-				last = true
+				return r.eachAlive(ctx, h, r.hasLeads, r.hunt, true)
 			case <-time.After(leadsGather):
 			case <-ctx.Done():
 				return ctx.Err()
 			}
-			if err := r.eachAlive(ctx, h, r.hasLeads, r.hunt, last); err != nil {
+			if err := r.followLeads(ctx, h); err != nil {
 				return err
 			}
 		}
-		return nil
 	})
 }
 
@@ -65,15 +64,32 @@ func (h *hand) do(ctx context.Context, task work) error {
 	return task(ctx, worker)
 }
 
+type suspectWork func(context.Context, lang.Worker, *suspect) error
+
 // eachAlive has a hand work on one live mutant after another that is due, until none is.
-func (r *run) eachAlive(ctx context.Context, h *hand, due func(*suspect) bool,
-	task func(context.Context, lang.Worker, *suspect) error, showProgress bool,
-) error {
+func (r *run) eachAlive(ctx context.Context, h *hand, due func(*suspect) bool, task suspectWork, showProgress bool) error {
+	return r.eachOf(ctx, h, r.suspects, due, task, showProgress)
+}
+
+// followLeads hunts until no lead is worth trying. It is called often, and so looks only at the mutants that have some.
+func (r *run) followLeads(ctx context.Context, h *hand) (err error) {
+	for hunted := true; hunted && err == nil; {
+		var led []*suspect
+		r.locked(func() { led, hunted = r.withLeads(), false })
+		err = r.eachOf(ctx, h, led, r.hasLeads, func(ctx context.Context, worker lang.Worker, s *suspect) error {
+			hunted = true
+			return r.hunt(ctx, worker, s)
+		}, false)
+	}
+	return err
+}
+
+func (r *run) eachOf(ctx context.Context, h *hand, suspects []*suspect, due func(*suspect) bool, task suspectWork, showProgress bool) error {
 	for next := 0; ctx.Err() == nil; {
 		var s *suspect
 		r.locked(func() {
-			for range r.suspects {
-				candidate := r.suspects[next%len(r.suspects)]
+			for range suspects {
+				candidate := suspects[next%len(suspects)]
 				if next++; candidate.Status == Pending && !candidate.taken && due(candidate) {
 					s, candidate.taken = candidate, true
 					return
@@ -94,7 +110,7 @@ func (r *run) eachAlive(ctx context.Context, h *hand, due func(*suspect) bool,
 		}
 		r.locked(func() {
 			if s.taken = false; showProgress {
-				r.progress.Advance((next-1)%len(r.suspects)+1, len(r.suspects))
+				r.progress.Advance((next-1)%len(suspects)+1, len(suspects))
 			}
 		})
 	}
@@ -194,6 +210,7 @@ func (r *run) noteLeads(s *suspect, batch []*test, outcome lang.Outcome, took ti
 		// If the code does not even load, any test of that file shows it.
 		passed = max(0, slices.IndexFunc(batch, func(t *test) bool { return outcome.Test != nil && t.Key == outcome.Test.Key }))
 		blamed = batch[passed]
+		s.tried[blamed] = false
 	}
 	for _, t := range batch[:passed] {
 		if s.tried[t] = true; t.IsGroup() {
@@ -201,6 +218,9 @@ func (r *run) noteLeads(s *suspect, batch []*test, outcome lang.Outcome, took ti
 		}
 	}
 	s.leads = slices.DeleteFunc(s.leads, func(t *test) bool { return s.tried[t] || t == blamed || blamed != nil && t.group == blamed })
-	s.spent += took
+	// Waiting for a test that hangs must leave time for one that fails outright.
+	if outcome.Ending != lang.Overdue {
+		s.spent += took
+	}
 	return blamed
 }

@@ -391,7 +391,17 @@ func TestKillsThatTheSuitesOrderUndoes(t *testing.T) {
 			changed: "own", options: gate, want: "a survived (suite), b killed by own", runs: runs{"try b on the suite: mkdir own": 1},
 		},
 		{
-			name: "for as many mutants as fit into a second",
+			name: "another test's failure on the way proves nothing",
+			project: `suite: unbranching
+				mutant a: skips-effect
+				file a_test.sim
+				test shaky: flaky pf
+				file code_test.sim
+				test own: kills a; after shaky: infects a`,
+			changed: "own", options: gate, want: "a survived (suite)",
+		},
+		{
+			name: "that is done for as many mutants as fit into a second",
 			project: `suite: unbranching
 				mutant a: skips-effect
 				mutant b: skips-effect
@@ -440,7 +450,7 @@ func TestTimeLimits(t *testing.T) {
 			project: `mutant a
 				test stuck: hangs a
 				test checks: kills a`,
-			changed: "stuck checks", want: "a killed by checks", within: 2 * time.Second,
+			want: "a killed by checks", within: 2 * time.Second,
 		},
 		{
 			name: "only two tests that hang are passed over for that",
@@ -449,7 +459,7 @@ func TestTimeLimits(t *testing.T) {
 				test two: hangs a
 				test three: hangs a
 				test four: kills a`,
-			changed: "one two three four", want: "a timeout by one (time limit)", runs: runs{"try a: three*": 0},
+			want: "a timeout by one (time limit)", runs: runs{"try a: three*": 0},
 		},
 		{
 			name: "long but finite work is no timeout",

@@ -13,8 +13,12 @@ import (
 func (p *Plan) TestsNear(mutants []mutant.Mutant, verdicts []Verdict) (near []lang.Test) {
 	const mostForMutant = 40
 	var lists [][]lang.Test
+	inFunction := map[[2]string][]Verdict{}
+	for _, v := range verdicts {
+		inFunction[[2]string{v.Path, v.Symbol}] = append(inFunction[[2]string{v.Path, v.Symbol}], v)
+	}
 	for _, m := range mutants {
-		kin := slices.DeleteFunc(slices.Clone(verdicts), func(v Verdict) bool { return v.Path != m.Path || v.Symbol != m.Symbol })
+		kin := slices.Clone(inFunction[[2]string{m.Path, m.Symbol}])
 		slices.SortStableFunc(kin, func(a, b Verdict) int { return cmp.Compare(remoteness(a, m), remoteness(b, m)) })
 		var list []lang.Test
 		for _, v := range kin {

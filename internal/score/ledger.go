@@ -15,8 +15,11 @@ type ledger struct {
 	progress Progress
 	verdicts []Verdict
 	suspects []*suspect
-	byID     map[string]*suspect
-	tests    map[string]*test
+	// led has every live suspect that a survey has given a lead, and lastAlive is the place of the last one found to be alive.
+	led       []*suspect
+	lastAlive int
+	byID      map[string]*suspect
+	tests     map[string]*test
 	// suite is the tests in order, as far as the baseline has come. It is complete once whole is set.
 	suite []*test
 	whole bool
@@ -35,7 +38,11 @@ type ledger struct {
 	blind bool
 	// contact is the least that any run is taken to have, as when importing the project opens a connection.
 	contact lang.Contact
-	duty    duty
+	// These sum up all tests: the greatest contact, how many have failed in their latest run, and the keys of the excused.
+	mostContact lang.Contact
+	failing     int
+	excused     []string
+	duty        duty
 }
 
 // test is what is known of one test.
@@ -50,8 +57,9 @@ type test struct {
 	own  bool
 	// place counts up through all surveys, so that it gives the order in the latest that ran the test.
 	place int
-	// executes lists the ids of the mutants that it ran there, and executesAlone those that it runs by itself.
-	executes, executesAlone []string
+	// executes lists the mutants that it ran there, and executesAlone the ids of those that it runs by itself.
+	executes      []*suspect
+	executesAlone []string
 	// executedBefore lists those that its set-up had run by then, which the suite may count as the test's own.
 	executedBefore []string
 	surveyedAlone  bool
@@ -64,39 +72,8 @@ type test struct {
 	// members are a group's tests, known once it has been surveyed in full.
 	members  []*test
 	surveyed bool
-}
-
-// suspect is a mutant that is to be judged.
-type suspect struct {
-	*Verdict
-	compiles bool
-	// taken is set while a hand is at work on it.
-	taken bool
-	// leads are the tests that could catch it and that have not been tried.
-	leads []*test
-	// tried maps each test that has been a lead to whether it passed with the mutant.
-	tried  map[*test]bool
-	spent  time.Duration
-	killer *test
-	// provedInOrder is set if the killer failed in its place in the suite.
-	provedInOrder bool
-	// provedAlone is set if it also failed with no other test before it.
-	provedAlone bool
-	// masked is set if the killer passed there.
-	masked bool
-
-	// The latest survey's findings. The first three are about code that ran outside any test.
-	executedOutside, infectedOutside, readOutside bool
-	executedBy, infects, readBy                   []*test
-	// cleared holds the tests that it passed in their place in the suite, leaving nothing behind.
-	cleared map[*test]bool
-	// earlierKiller and executedEarlierBy come from the cache.
-	earlierKiller     killer
-	executedEarlierBy []*test
-	// doubted is set if its kill was taken back, so that only the whole suite can judge it.
-	doubted bool
-	// branched is set once branches have had their chance to clear it.
-	branched bool
+	// observed is set on a group once any of it has been surveyed.
+	observed bool
 }
 
 func newLedger(plan *Plan, progress Progress) *ledger {
@@ -106,7 +83,7 @@ func newLedger(plan *Plan, progress Progress) *ledger {
 		l.verdicts[i] = Verdict{Mutant: m, Status: Ignored, Evidence: m.Ignored}
 		if m.Ignored == "" {
 			l.verdicts[i].Status = Pending
-			s := &suspect{Verdict: &l.verdicts[i], tried: map[*test]bool{}, cleared: map[*test]bool{}}
+			s := &suspect{Verdict: &l.verdicts[i], order: i, tried: map[*test]bool{}, cleared: map[*test]bool{}}
 			if plan.recollection != nil {
 				s.earlierKiller = plan.recollection.Killers[m.ID]
 			}
@@ -126,7 +103,7 @@ func (l *ledger) locked(f func()) {
 func (l *ledger) stage(name string) { l.locked(func() { l.progress.Stage(name) }) }
 
 func (l *ledger) allSettled() (settled bool) {
-	l.locked(func() { settled = len(l.alive()) == 0 })
+	l.locked(func() { settled = !l.anyAlive() })
 	return settled
 }
 
@@ -134,6 +111,33 @@ func (l *ledger) allSettled() (settled bool) {
 
 func (l *ledger) alive() []*suspect {
 	return slices.DeleteFunc(slices.Clone(l.suspects), func(s *suspect) bool { return s.Status != Pending })
+}
+
+// anyAlive is asked after each test, so it looks first where it last found one.
+func (l *ledger) anyAlive() bool {
+	for range l.suspects {
+		if l.suspects[l.lastAlive].Status == Pending {
+			return true
+		}
+		l.lastAlive = (l.lastAlive + 1) % len(l.suspects)
+	}
+	return false
+}
+
+// withLeads lists, in source order, the live suspects that a survey has given leads which are still open.
+func (l *ledger) withLeads() []*suspect {
+	l.led = slices.DeleteFunc(l.led, func(s *suspect) bool {
+		s.queued = len(s.leads) > 0
+		return !s.queued
+	})
+	slices.SortFunc(l.led, func(a, b *suspect) int { return a.order - b.order })
+	return slices.Clone(l.led)
+}
+
+func (l *ledger) lead(s *suspect, t *test) {
+	if s.addLead(t); !s.queued && len(s.leads) > 0 {
+		l.led, s.queued = append(l.led, s), true
+	}
 }
 
 func (l *ledger) test(t lang.Test) *test {
@@ -155,21 +159,24 @@ func (l *ledger) record(seen lang.Observation) *test {
 		l.setUp = seen.Duration
 	}
 	l.observed++
-	t.place, t.executes = l.observed, seen.Reach.Executed
+	t.place, t.executes = l.observed, make([]*suspect, 0, len(seen.Reach.Executed))
 	if !t.IsGroup() {
 		l.elapsed += seen.Duration - t.duration
 	}
-	t.result, t.message, t.duration, t.contact = seen.Result, seen.Message, seen.Duration, max(t.contact, seen.Contact)
+	if l.noteResult(t, seen); t.group != nil {
+		t.group.observed = true
+	}
 	for _, id := range seen.Reach.Executed {
-		l.byID[id].executedBy = append(l.byID[id].executedBy, t)
+		s := l.byID[id]
+		s.executedBy, t.executes = append(s.executedBy, t), append(t.executes, s)
 	}
 	for _, id := range seen.Reach.Infected {
 		l.byID[id].infects = append(l.byID[id].infects, t)
-		l.byID[id].addLead(t)
+		l.lead(l.byID[id], t)
 	}
 	for _, id := range seen.Reach.Read {
 		l.byID[id].readBy = append(l.byID[id].readBy, t)
-		l.byID[id].addLead(t)
+		l.lead(l.byID[id], t)
 	}
 	return t
 }
@@ -188,12 +195,6 @@ func (l *ledger) recordOutside(found lang.Surveyed) {
 	}
 }
 
-func (s *suspect) addLead(t *test) {
-	if _, known := s.tried[t]; !known && s.Status == Pending && t.result == lang.Passed {
-		s.tried[t], s.leads = false, append(s.leads, t)
-	}
-}
-
 func (l *ledger) contactOf(tests []*test) lang.Contact {
 	contact := l.contact
 	for _, t := range tests {
@@ -202,18 +203,25 @@ func (l *ledger) contactOf(tests []*test) lang.Contact {
 	return contact
 }
 
-func (l *ledger) sawFailure() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(l.tests)), func(t *test) bool { return t.result == lang.Failed })
+func (l *ledger) noteResult(t *test, seen lang.Observation) {
+	if t.result == lang.Failed {
+		l.failing--
+	}
+	if seen.Result == lang.Failed {
+		l.failing++
+	}
+	t.result, t.message, t.duration, t.contact = seen.Result, seen.Message, seen.Duration, max(t.contact, seen.Contact)
+	l.mostContact = max(l.mostContact, seen.Contact)
 }
 
-func (l *ledger) excusedKeys() []string {
-	var keys []string
-	for key, t := range l.tests {
-		if t.excused != nil {
-			keys = append(keys, key)
-		}
+func (l *ledger) sawFailure() bool { return l.failing > 0 }
+
+// excuse keeps a test's result from counting.
+func (l *ledger) excuse(t *test, message string, flaky bool) {
+	if t.excused == nil {
+		l.excused = append(l.excused, t.Key)
 	}
-	return keys
+	t.excused = &Excused{Name: t.Name, Message: message, Flaky: flaky}
 }
 
 func (l *ledger) decide(s *suspect, status Status, evidence string) {
@@ -231,7 +239,7 @@ func (l *ledger) suspectSurvival(s *suspect) {
 }
 
 func neutral(tests []*test) []lang.Test {
-	var all []lang.Test
+	all := slices.Grow([]lang.Test(nil), len(tests))
 	for _, t := range tests {
 		all = append(all, t.Test)
 	}

@@ -67,7 +67,7 @@ func (r *run) surveyNear(ctx context.Context, worker lang.Worker, hints hints) (
 			if len(ran) == max(own, 1) {
 				time.AfterFunc(max(nearAllowance, r.elapsed/4), stop)
 			}
-			more = len(ran) < own || len(r.alive()) > 0
+			more = len(ran) < own || r.anyAlive()
 		})
 		return more
 	}})
@@ -79,7 +79,7 @@ func (r *run) surveyNear(ctx context.Context, worker lang.Worker, hints hints) (
 		for _, s := range r.suspects {
 			for _, t := range ran {
 				if s.infectedOutside {
-					s.addLead(t)
+					r.lead(s, t)
 				}
 			}
 		}

@@ -150,13 +150,5 @@ func matchesAny(file string, patterns []string) bool {
 // Excludes reports whether a file is left out by a pattern.
 func (s Selection) Excludes(file string) bool { return excluded(file, s.Exclude) }
 
-// Only returns a copy of the plan that has only some of its mutants.
-func (p *Plan) Only(ids []string) *Plan {
-	only := *p
-	only.Mutants = slices.DeleteFunc(slices.Clone(p.Mutants), func(m mutant.Mutant) bool { return !slices.Contains(ids, m.ID) })
-	only.Found, only.Gaps = len(only.Mutants), nil
-	return &only
-}
-
 // Targets has the mutants that are to be judged, by file.
 func (p *Plan) Targets() lang.Targets { return lang.TargetsOf(p.Mutants, p.Sources) }

@@ -37,9 +37,6 @@ func TestAPlanSaysWhyEachFileIsPassedOver(t *testing.T) {
 		"app/old/code.sim:1: excluded by diffcatch.toml, app/stamped.sim:1: generated, app/third_party/it.sim:1: vendored, "+
 		"other/code.sim:1: outside the project in app, app/code.sim:4 broken: does not parse")
 
-	only := plan.Only([]string{"c", "unknown"})
-	expect(t, "only one", fmt.Sprint(IDs([]*Plan{only}), only.Found, len(only.Gaps), len(plan.Mutants)), "[c] 1 0 3")
-
 	named := must(NewPlan(t.Context(), &simulated.Language{}, project, wholeFiles("app/code_test.sim"), Selection{WholeFiles: true}))
 	expect(t, "a test that was named, and not changed, is the change's own", named.hints().own, "false")
 	foreign := must(NewPlan(t.Context(), nil, project, wholeFiles("app/lib.rs"), Selection{}))

@@ -66,7 +66,7 @@ func (r *run) patience(key string) time.Duration {
 
 func (r *run) try(ctx context.Context, worker lang.Worker, s *suspect, trial lang.Trial) (lang.Outcome, error) {
 	trial.Mutant = &s.Mutant
-	r.locked(func() { trial.Excused = r.excusedKeys() })
+	r.locked(func() { trial.Excused = slices.Clip(r.excused) })
 	// Excused tests and the stretches between tests have not been seen to run the loop.
 	spins := func(key string) (known bool, took time.Duration) {
 		r.locked(func() {
@@ -214,7 +214,7 @@ func (r *run) control(ctx context.Context, worker lang.Worker, s *suspect, trial
 	}
 	inOrder := trial.Tests == nil || trial.Tests[0].IsGroup()
 	if inOrder {
-		r.locked(func() { keys.WriteString(strings.Repeat("\x00", len(r.excusedKeys()))) })
+		r.locked(func() { keys.WriteString(strings.Repeat("\x00", len(r.excused))) })
 	}
 	known, cached := r.controls.Load(route + keys.String())
 	if cached && (!spoilable || !known.(control).passes) {
@@ -252,7 +252,7 @@ func (r *run) control(ctx context.Context, worker lang.Worker, s *suspect, trial
 	r.locked(func() {
 		for t, message := range failed {
 			if passed > 0 {
-				r.test(t).excused = &Excused{Name: t.Name, Message: message, Flaky: true}
+				r.excuse(r.test(t), message, true)
 			}
 		}
 		if len(trial.Tests) == 1 && !c.passes && (!inOrder || passed == 0) {

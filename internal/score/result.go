@@ -50,7 +50,7 @@ type Verdict struct {
 	// Provisional is set on a pending mutant that has survived the tests tried so far.
 	Provisional bool
 	KilledBy    string
-	// ReachedBy has the tests that were seen to run the mutated code.
+	// ReachedBy has the tests that were seen to run the mutated code. Verdicts may share it.
 	ReachedBy []lang.Test
 	Route     Route
 	// Cached is set if the verdict is that of an earlier run.
@@ -131,11 +131,17 @@ func (l *ledger) abandon(cause error) *Result {
 
 func (l *ledger) result() *Result {
 	result := &Result{Verdicts: l.verdicts, Gaps: l.gaps, Baseline: Baseline{Whole: l.whole && !l.partial}}
-	for _, s := range l.suspects {
+	for i, s := range l.suspects {
 		if s.killer != nil {
 			s.KilledBy = s.killer.Name
 		}
-		s.ReachedBy = neutral(l.reachOf(s))
+		// The mutants of one stretch of code have the same tests, and a copy for each would be most of a run's memory.
+		reach := l.reachOf(s)
+		if i > 0 && slices.Equal(reach, l.reachOf(l.suspects[i-1])) {
+			s.ReachedBy = l.suspects[i-1].ReachedBy
+		} else {
+			s.ReachedBy = slices.Clip(neutral(reach))
+		}
 	}
 	ran := l.suite
 	if !l.whole {

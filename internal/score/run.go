@@ -158,5 +158,5 @@ func (r *run) judge(ctx context.Context) error {
 			return err
 		}
 	}
-	return r.checkSyntax(ctx, r.neverRan)
+	return r.checkSyntax(ctx, r.neverRan())
 }

@@ -98,7 +98,7 @@ func (r *run) settle(ctx context.Context, worker lang.Worker, s *suspect) error 
 	}
 	var settled, fresh bool
 	r.locked(func() {
-		readersPass := !slices.ContainsFunc(s.readBy, func(t *test) bool { return t.excused == nil && !s.tried[t] })
+		readersPass := !slices.ContainsFunc(s.readBy, func(t *test) bool { return t.excused == nil && !s.hasPassed(t) })
 		switch proven := r.trustsSurvey(s) && !s.doubted && readersPass && s.isCleared(); {
 		case s.Status != Pending || !proven:
 		case r.grouped && len(s.infects)+len(s.readBy) > 0:

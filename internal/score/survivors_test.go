@@ -51,6 +51,16 @@ func TestConfirmingSurvivors(t *testing.T) {
 			changed: "one quick two slow three", want: "a survived (branches)", runs: runs{"branch a: one quick two": 1, "branch a: three": 1},
 		},
 		{
+			name: "a long fork ends with its file, so that no mutant runs much besides its own tests",
+			project: `mutant a
+				mutant b
+				test one: takes 250ms, infects a
+				test two: infects a
+				file next_test.sim
+				test three: infects b` + manyMore + numbered("test extra%d:", 400),
+			changed: "one two three", want: "a survived (branches), b survived (branches)", runs: runs{"branch a: one two": 1, "branch b: three": 1},
+		},
+		{
 			name: "a fork is only for the mutants that its tests infect",
 			project: `mutant a
 				mutant b

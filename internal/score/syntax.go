@@ -43,8 +43,14 @@ func (r *run) looksBroken(path string) bool {
 	return slices.ContainsFunc(r.gaps, func(gap lang.Gap) bool { return gap.Path == path && gap.Broken })
 }
 
-// neverRan matches a file with mutants that was not seen to load.
-func (r *run) neverRan(path string) bool {
-	inFile := slices.DeleteFunc(slices.Clone(r.suspects), func(s *suspect) bool { return s.Path != path })
-	return len(inFile) > 0 && !r.looksBroken(path) && !slices.ContainsFunc(inFile, func(s *suspect) bool { return s.isExecuted() || s.Status.Caught() })
+// neverRan returns a match for the files with mutants that were not seen to load.
+func (r *run) neverRan() func(path string) bool {
+	loaded := map[string]bool{}
+	for _, s := range r.suspects {
+		loaded[s.Path] = loaded[s.Path] || s.isExecuted() || s.Status.Caught()
+	}
+	return func(path string) bool {
+		wasLoaded, hasMutants := loaded[path]
+		return hasMutants && !wasLoaded && !r.looksBroken(path)
+	}
 }

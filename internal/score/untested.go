@@ -1,8 +1,8 @@
 package score
 
 import (
+	"cmp"
 	"errors"
-	"slices"
 	"strings"
 )
 
@@ -17,16 +17,18 @@ func Untested(plans []*Plan, partial *Result) *Result {
 	for _, plan := range plans {
 		result.add(plan, newLedger(plan, nil).result())
 	}
+	judged := map[string]Verdict{}
+	for _, v := range cmp.Or(partial, &Result{}).Verdicts {
+		if !FoundNoTests(errors.New(v.Evidence)) {
+			judged[v.ID] = v
+		}
+	}
 	for i := range result.Verdicts {
 		v := &result.Verdicts[i]
-		if v.Status == Pending {
+		if known, has := judged[v.ID]; has {
+			*v = known
+		} else if v.Status == Pending {
 			v.Status, v.Evidence = Unreached, neverRuns
-		}
-		if partial == nil {
-			continue
-		}
-		if at := slices.IndexFunc(partial.Verdicts, func(known Verdict) bool { return known.ID == v.ID }); at >= 0 && !FoundNoTests(errors.New(partial.Verdicts[at].Evidence)) {
-			*v = partial.Verdicts[at]
 		}
 	}
 	return result

@@ -42,21 +42,28 @@ func NewWatch(marked *Plan, scanned []mutant.Mutant) *Watch {
 // adopt returns the plan in the terms of the watch's codebase, or nil if that does not know all of its mutants. An id counts
 // the like lines before it, so a scan of whole files may give another than a scan of the changed lines.
 func (w *Watch) adopt(plan *Plan) *Plan {
-	edit := func(m mutant.Mutant) mutant.Mutant {
-		return mutant.Mutant{Path: m.Path, Start: m.Start, End: m.End, Replacement: m.Replacement, Operator: m.Operator}
-	}
-	ids := map[mutant.Mutant]string{}
-	for _, m := range w.scanned {
-		ids[edit(m)] = m.ID
-	}
+	ids := idsByEdit(w.scanned)
 	adopted := *plan
 	adopted.Codebase, adopted.Mutants = w.codebase, slices.Clone(plan.Mutants)
 	for i, m := range plan.Mutants {
-		if adopted.Mutants[i].ID = ids[edit(m)]; adopted.Mutants[i].ID == "" {
+		if adopted.Mutants[i].ID = ids[editOf(m)]; adopted.Mutants[i].ID == "" {
 			return nil
 		}
 	}
 	return &adopted
+}
+
+func editOf(m mutant.Mutant) mutant.Mutant {
+	return mutant.Mutant{Path: m.Path, Start: m.Start, End: m.End, Replacement: m.Replacement, Operator: m.Operator}
+}
+
+// idsByEdit keeps the first of two mutants that are alike, since the second is left out as a duplicate.
+func idsByEdit(mutants []mutant.Mutant) map[mutant.Mutant]string {
+	ids := map[mutant.Mutant]string{}
+	for _, m := range slices.Backward(mutants) {
+		ids[editOf(m)] = m.ID
+	}
+	return ids
 }
 
 // runWatched is runProject for a plan that has a watch.

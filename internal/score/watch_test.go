@@ -7,13 +7,21 @@ import (
 	"testing"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/mutant"
 )
+
+// only returns a copy of a plan with some of its mutants.
+func only(plan *Plan, ids ...string) *Plan {
+	part := *plan
+	part.Mutants = slices.DeleteFunc(slices.Clone(plan.Mutants), func(m mutant.Mutant) bool { return !slices.Contains(ids, m.ID) })
+	return &part
+}
 
 // watched has the score judge a and b, while b and c are the marks.
 func watched(t *testing.T, tests string) *Plan {
 	all := planOnDisk(t, "mutant a\nmutant b\nmutant c\n"+tests, "own")
-	plan := all.Only([]string{"a", "b"})
-	plan.Watch = NewWatch(all.Only([]string{"b", "c"}), all.Mutants)
+	plan := only(all, "a", "b")
+	plan.Watch = NewWatch(only(all, "b", "c"), all.Mutants)
 	return plan
 }
 
@@ -73,8 +81,8 @@ func TestAWatchKeepsNothingThatTheRunDoesNotStandBy(t *testing.T) {
 func TestACopyOfAFileWithOnlyMarksSpoilsTheWatchButNotTheScore(t *testing.T) {
 	t.Parallel()
 	all := planOnDisk(t, "suite: bypassed\nmutant c\nfile z.sim\nmutant a\ntest one: executes a c")
-	plan := all.Only([]string{"a"})
-	plan.Watch = NewWatch(all.Only([]string{"c"}), all.Mutants)
+	plan := only(all, "a")
+	plan.Watch = NewWatch(only(all, "c"), all.Mutants)
 	expect(t, "verdicts", verdictsOf(must(runPlans(Options{}, plan))), "a survived (never infects)")
 	expect(t, "seen", seenBy(plan.Watch), "")
 }
