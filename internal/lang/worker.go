@@ -148,7 +148,8 @@ type Branch struct {
 type Surveyed struct {
 	// Outside is the reach of code that ran while no test did, at import for instance.
 	Outside Reach
-	Contact Contact
+	// Contact is what any run of the tests has. Loading is the further contact of one that has to load the project first.
+	Contact, Loading Contact
 	// Abnormal holds the runner's last output if it crashed, or failed with no test to blame.
 	Abnormal string
 	// Bypassed maps a target that the tests never loaded to the copy of it that they loaded instead.
@@ -163,6 +164,8 @@ type Trial struct {
 	// Tests and Fresh are as in a Survey.
 	Tests []Test
 	Fresh bool
+	// Wary has the run end, with Shared contact, just before it would use something shared. It is not asked of a suite in groups.
+	Wary bool
 	// Excused holds the keys of tests whose failure does not count.
 	Excused []string
 	// Omitted holds the keys of tests that must not run at all.

@@ -78,3 +78,10 @@ func TestDependAddsWhatNoCommandReads(t *testing.T) {
 		t.Errorf("got %v", all)
 	}
 }
+
+// BenchmarkWatchedLookup is the cost to a test of asking about one file.
+func BenchmarkWatchedLookup(b *testing.B) {
+	box, _ := newBoxUnder(b, Policy{Inputs: &Inputs{}}, "touch a")
+	b.ResetTimer()
+	box.shell(fmt.Sprintf(`n=%d; while [ -e "$PWD/a" ] && [ $n -gt 0 ]; do n=$((n - 1)); done`, b.N))
+}

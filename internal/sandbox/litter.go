@@ -39,15 +39,27 @@ func (b *Box) files(c Command) files {
 		return f
 	}
 	f.Usual = s.policy.Network.listWritten()
-	seen := map[string]bool{}
+	if len(f.Usual) == 0 {
+		return f
+	}
+	taken := foldersWithFiles(s.snapshot.Files)
 	for _, name := range f.Usual {
-		folder := filepath.Dir(name)
-		if !seen[folder] && !filepath.IsAbs(folder) && !slices.ContainsFunc(s.snapshot.Files, func(file string) bool { return change.Within(steadyName(file), folder) }) {
-			f.Outputs = append(f.Outputs, folder)
+		if folder := filepath.Dir(name); !taken[folder] && !filepath.IsAbs(folder) {
+			f.Outputs, taken[folder] = append(f.Outputs, folder), true
 		}
-		seen[folder] = true
 	}
 	return f
+}
+
+// foldersWithFiles has the steady name of each folder that has one of the files somewhere under it.
+func foldersWithFiles(files []string) map[string]bool {
+	seen, steady := map[string]bool{}, map[string]bool{}
+	for _, file := range files {
+		for folder := filepath.Dir(file); !seen[folder]; folder = filepath.Dir(folder) {
+			seen[folder], steady[steadyName(folder)] = true, true
+		}
+	}
+	return steady
 }
 
 var (

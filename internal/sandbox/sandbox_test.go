@@ -27,7 +27,7 @@ func must[T any](value T, err error) T {
 // newBox copies a repository that a shell script has filled. It also returns the repository's root.
 func newBox(t *testing.T, script string) (*Box, string) { return newBoxUnder(t, Policy{}, script) }
 
-func newBoxUnder(t *testing.T, policy Policy, script string) (*Box, string) {
+func newBoxUnder(t testing.TB, policy Policy, script string) (*Box, string) {
 	cmd := exec.Command("sh", "-ec", "git init -q; "+script)
 	cmd.Dir, cmd.Env = t.TempDir(), change.Environ()
 	must(cmd.Output())

@@ -15,22 +15,37 @@ func (r *run) runBaseline(ctx context.Context) error {
 	r.stage("Running the whole suite")
 	var order []lang.Test
 	started := time.Now()
-	if !r.NoSelect {
-		err := r.crew.hands[0].do(ctx, func(ctx context.Context, worker lang.Worker) (err error) {
+	list := func(ctx context.Context, worker lang.Worker) (err error) {
+		if order == nil && !r.NoSelect {
 			order, err = worker.List(ctx, nil)
+		}
+		return err
+	}
+	// Where the near tests have shown that there are no groups, the other hands need not wait for the list.
+	if r.grouped || r.observed == 0 {
+		if err := r.crew.hands[0].do(ctx, list); err != nil {
 			return err
-		})
-		if err != nil {
+		} else if inGroups(order) {
+			r.loading = max(r.loading, time.Since(started))
+			return r.runGroupBaseline(ctx, order)
+		}
+	}
+	var warmUp work
+	if r.loadContact != lang.Private { // Loading later could get in the baseline's way.
+		warmUp = func(ctx context.Context, worker lang.Worker) error {
+			_, err := worker.List(ctx, nil)
 			return err
 		}
 	}
-	if inGroups(order) {
-		r.loading = max(r.loading, time.Since(started))
-		return r.runGroupBaseline(ctx, order)
-	}
-	r.suite = nil
-	return r.huntDuring(ctx, nil, func(ctx context.Context, worker lang.Worker) error {
+	r.headStart.open = !r.NoSelect
+	return r.huntDuring(ctx, warmUp, func(ctx context.Context, worker lang.Worker) error {
+		if err := list(ctx, worker); err != nil {
+			return err
+		}
 		found, ended, err := r.surveySuite(ctx, worker, order, started)
+		if r.endHeadStart() && err == nil {
+			found, ended, err = r.surveySuite(ctx, worker, order, time.Now())
+		}
 		if err != nil || !ended {
 			return err
 		}
@@ -57,7 +72,7 @@ func (r *run) surveySuite(ctx context.Context, worker lang.Worker, order []lang.
 		troubled = troubled || r.sawFailure()
 		survey.Branches = append(r.planReplays(order), r.planBranches(order, r.alive())...)
 		// What the near tests showed out of order is no evidence of what they do in it.
-		r.surveyStart = r.observed + 1
+		r.suite, r.surveyStart = nil, r.observed+1
 		for _, s := range r.suspects {
 			s.executedBy, s.infects, s.readBy = nil, nil, nil
 		}

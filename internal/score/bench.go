@@ -141,7 +141,7 @@ func (h Hand) Survey(ctx context.Context, survey lang.Survey) (seen []lang.Obser
 		seen, found, err = observe(ctx, h.worker, survey)
 		endTurn()
 		collided := slices.ContainsFunc(seen, func(o lang.Observation) bool {
-			return o.Result == lang.Failed && max(o.Contact, found.Contact) != lang.Private
+			return o.Result == lang.Failed && max(o.Contact, found.Contact, found.Loading) != lang.Private
 		})
 		if err != nil || !collided || contact == lang.Shared {
 			break

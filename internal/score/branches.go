@@ -84,7 +84,7 @@ func (r *run) planBranches(order []lang.Test, candidates []*suspect) []lang.Bran
 }
 
 func (r *run) mayBranch(s *suspect) bool {
-	return r.trustsSurvey(s) && !r.grouped && !s.branched && !s.doubted && r.contactOf(s.infects) == lang.Private
+	return r.trustsSurvey(s) && !r.grouped && !s.branched && !s.doubted && r.contactWith(s, s.infects) == lang.Private
 }
 
 func (r *run) branch(tests []lang.Test, due []*suspect) lang.Branch {

@@ -67,8 +67,8 @@ func (p *Plan) hints() hints {
 }
 
 func (p *Plan) testFiles() []string {
-	return slices.DeleteFunc(slices.Clone(p.Project.Snapshot.Files), func(name string) bool {
-		return !p.isCode(name) || !change.Within(name, p.Project.Root) || !p.Codebase.IsTest(name)
+	return slices.DeleteFunc(slices.Clone(p.Project.Snapshot.Under(p.Project.Root)), func(name string) bool {
+		return !p.isCode(name) || !p.Codebase.IsTest(name)
 	})
 }
 

@@ -39,9 +39,16 @@ func (r *run) huntDuring(ctx context.Context, warmUp, survey work) error {
 			return err
 		}
 		for {
+			if err := r.runAhead(ctx, h); err != nil {
+				return err
+			}
 			select {
 			case <-surveyed:
-				return r.eachAlive(ctx, h, r.hasLeads, r.hunt, true)
+				if err := r.eachAlive(ctx, h, r.hasLeads, r.hunt, true); err != nil {
+					return err
+				}
+				// Another hand may be in the middle of such a run, and this one would wait for it.
+				return r.eachAlive(ctx, h, func(s *suspect) bool { return r.whole && r.headStart.used && r.needsSuite(s) }, r.settle, false)
 			case <-time.After(leadsGather):
 			case <-ctx.Done():
 				return ctx.Err()
@@ -133,7 +140,9 @@ func (r *run) checkAllCompile(ctx context.Context) error {
 	})
 }
 
-func (r *run) hasLeads(s *suspect) bool { return !r.NoSelect && !s.doubted && len(r.nextLeads(s)) > 0 }
+func (r *run) hasLeads(s *suspect) bool {
+	return !r.NoSelect && !s.doubted && !s.passedSuite && len(r.nextLeads(s)) > 0
+}
 
 // nextLeads picks the leads to try in one run: those likeliest to kill, of one file, within the allowance.
 func (r *run) nextLeads(s *suspect) []*test {
@@ -168,7 +177,7 @@ func (r *run) hunt(ctx context.Context, worker lang.Worker, s *suspect) error {
 	for len(stalled) < mostStalls {
 		var batch []*test
 		var contact lang.Contact
-		r.locked(func() { batch = r.nextLeads(s); contact = r.contactOf(batch) })
+		r.locked(func() { batch = r.nextLeads(s); contact = r.contactWith(s, batch) })
 		if len(batch) == 0 {
 			break
 		}

@@ -38,6 +38,8 @@ type ledger struct {
 	blind bool
 	// contact is the least that any run is taken to have, as when importing the project opens a connection.
 	contact lang.Contact
+	// loadContact is as lang.Surveyed.Loading.
+	loadContact lang.Contact
 	// These sum up all tests: the greatest contact, how many have failed in their latest run, and the keys of the excused.
 	mostContact lang.Contact
 	failing     int
@@ -182,7 +184,7 @@ func (l *ledger) record(seen lang.Observation) *test {
 }
 
 func (l *ledger) recordOutside(found lang.Surveyed) {
-	l.contact = max(l.contact, found.Contact)
+	l.contact, l.loadContact = max(l.contact, found.Contact), max(l.loadContact, found.Loading)
 	maps.Copy(l.bypassed, found.Bypassed)
 	for _, id := range found.Outside.Executed {
 		l.byID[id].executedOutside = true
@@ -196,6 +198,18 @@ func (l *ledger) recordOutside(found lang.Surveyed) {
 }
 
 func (l *ledger) contactOf(tests []*test) lang.Contact {
+	return max(l.loadContact, l.contactOnceLoaded(tests))
+}
+
+// contactWith is that of a trial on some tests, for which only a mutant that acts outside them has the project loaded anew.
+func (l *ledger) contactWith(s *suspect, tests []*test) lang.Contact {
+	if s.infectedOutside || s.readOutside {
+		return l.contactOf(tests)
+	}
+	return l.contactOnceLoaded(tests)
+}
+
+func (l *ledger) contactOnceLoaded(tests []*test) lang.Contact {
 	contact := l.contact
 	for _, t := range tests {
 		contact = max(contact, t.contact)

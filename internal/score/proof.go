@@ -115,6 +115,9 @@ type charge struct {
 // prove declares a mutant caught if the tests fail with it and pass without it, by the same route, reliably.
 func (r *run) prove(ctx context.Context, worker lang.Worker, s *suspect, against charge) (caught bool, err error) {
 	tests, seen, contact, failures := against.tests, against.seen, max(against.seen.Contact, r.contactIn(against.tests)), 1
+	if seen.InMemory && tests != nil {
+		r.locked(func() { contact = max(seen.Contact, r.contactWith(s, tests)) })
+	}
 	if contact != lang.Private {
 		// What was seen may have been a collision with another worker.
 		defer r.crew.takeTurn(lang.Shared)()

@@ -32,8 +32,9 @@ type Options struct {
 type run struct {
 	Options
 	*ledger
-	plan *Plan
-	crew *crew
+	plan      *Plan
+	crew      *crew
+	headStart headStart
 	// controls maps a route and its tests to the *control that they gave.
 	controls sync.Map
 	// controlRuns counts the runs for each of those.

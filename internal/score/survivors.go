@@ -115,7 +115,11 @@ func (r *run) settle(ctx context.Context, worker lang.Worker, s *suspect) error 
 	if settled {
 		return nil
 	}
-	passed, err := r.tryInOrder(ctx, worker, s, nil, fresh)
+	var err error
+	passed := s.passedSuite
+	if !passed {
+		passed, err = r.tryInOrder(ctx, worker, s, nil, fresh)
+	}
 	r.locked(func() {
 		if passed && (s.isExecuted() || r.blind || r.grouped && len(s.readBy) > 0) {
 			r.decide(s, Survived, passesSuite)

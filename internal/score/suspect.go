@@ -44,6 +44,8 @@ type suspect struct {
 	executedEarlierBy []*test
 	// doubted is set if its kill was taken back, so that only the whole suite can judge it.
 	doubted bool
+	// ranAhead is set once it has had its run of the suite beside the baseline, and passedSuite if that was green.
+	ranAhead, passedSuite bool
 	// branched is set once branches have had their chance to clear it.
 	branched bool
 }

@@ -38,9 +38,7 @@ func (l Language) Root(snapshot change.Snapshot, scope, file string) string {
 			continue
 		}
 		c := l.Open(lang.Project{Snapshot: snapshot, Root: folder})
-		if slices.ContainsFunc(snapshot.Files, func(name string) bool {
-			return path.Ext(name) == ".py" && change.Within(name, folder) && c.IsTest(name)
-		}) {
+		if slices.ContainsFunc(snapshot.Under(folder), func(name string) bool { return path.Ext(name) == ".py" && c.IsTest(name) }) {
 			return folder
 		}
 	}

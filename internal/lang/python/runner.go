@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/command"
 	"github.com/diffcatch/diffcatch/internal/lang/python/pytest"
@@ -70,9 +69,9 @@ func (c *codebase) otherRunner(ctx context.Context, pytests []pytest.Command, py
 		return nil
 	}
 	unittest, pytestFindsTests := false, false
-	for _, file := range c.project.Snapshot.Files {
+	for _, file := range c.project.Snapshot.Under(c.project.Root) {
 		name := path.Base(file)
-		if path.Ext(name) != ".py" || !change.Within(file, c.project.Root) || !c.IsTest(file) {
+		if path.Ext(name) != ".py" || !c.IsTest(file) {
 			continue
 		}
 		source, _ := c.project.Snapshot.Read(file)

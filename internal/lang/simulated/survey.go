@@ -95,7 +95,11 @@ func (s *survey) runTests(ctx context.Context, b *batch) (more bool, _ error) {
 		isLoad := t == t.file.load
 		if isLoad {
 			s.found.Outside.Add(seen.Reach)
-			s.found.Contact = max(s.found.Contact, seen.Contact)
+			if seen.Contact == lang.Unseen {
+				s.found.Loading = lang.Unseen
+			} else {
+				s.found.Contact = max(s.found.Contact, seen.Contact)
+			}
 		}
 		if err != nil {
 			return false, err

@@ -143,6 +143,10 @@ func (w *worker) Run(ctx context.Context, trial lang.Trial) (outcome lang.Outcom
 			} else if w.Log != nil {
 				ran = append(ran, t.Name)
 			}
+			if trial.Wary && (t.alone.has("shares") || t.then.has("shares")) {
+				outcome.Ending, outcome.Contact = lang.Red, lang.Shared
+				return outcome, nil
+			}
 			s, err := w.perform(ctx, p, t, trial.Limit(key))
 			if err != nil {
 				return outcome, err

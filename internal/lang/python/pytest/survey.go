@@ -26,6 +26,8 @@ type survey struct {
 	outside marks
 	contact lang.Contact
 	failed  bool
+	// forked is set if the process is a fork of a session.
+	forked  bool
 	running string
 }
 
@@ -56,6 +58,10 @@ func (w *worker) Survey(ctx context.Context, wanted lang.Survey) (lang.Surveyed,
 	s.outside = append(s.outside, w.readMarks()...)
 	found.Outside, found.Contact = w.slots.Reach(s.outside), s.outside.contact()
 	w.release(s.process, max(s.contact, found.Contact))
+	// A session is forked only if the programs that it started have ended, and its forks do not start them again.
+	if s.forked && found.Contact == lang.Unseen {
+		found.Contact, found.Loading = lang.Private, lang.Unseen
+	}
 	if errors.Is(err, errEnough) {
 		err = nil
 	}
@@ -115,7 +121,7 @@ func (s *survey) launch(ctx context.Context) (order []string, unloaded []event, 
 			for _, t := range session.tests {
 				order = append(order, t.Key)
 			}
-			s.outside = slices.Clone(session.marks)
+			s.outside, s.forked = slices.Clone(session.marks), true
 			s.process, err = w.forkSession(ctx, session, content)
 			return order, session.unloaded, err
 		}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -81,6 +83,13 @@ type trial struct {
 
 func (t *trial) run(ctx context.Context) (lang.Outcome, error) {
 	w := t.worker
+	if t.Wary {
+		sign := filepath.Join(w.box.Private, "wary")
+		if err := os.WriteFile(sign, nil, 0o600); err != nil {
+			return t.outcome, err
+		}
+		defer os.Remove(sign) //nolint:errcheck // It is our own file.
+	}
 	err := t.launch(ctx)
 	if t.process == nil {
 		return t.outcome, err

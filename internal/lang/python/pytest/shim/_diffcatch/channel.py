@@ -18,6 +18,7 @@ _encode, _decode = JSONEncoder().encode, JSONDecoder().decode
 class Channel:
     def __init__(self) -> None:
         self.fd = -1
+        self._held = b""
         os.register_at_fork(after_in_child=self._close)
 
     def connect(self, address: str) -> None:
@@ -35,8 +36,13 @@ class Channel:
             os.close(self.fd)
             self.fd = -1
 
+    def hold(self, event: str, **fields: object) -> None:
+        """Keep an event back for the next, which must follow at once. Each write wakes diffcatch, and that is slow."""
+        self._held += (_encode({"event": event, **fields}) + "\n").encode()
+
     def send(self, event: str, **fields: object) -> None:
-        data = (_encode({"event": event, **fields}) + "\n").encode()
+        self.hold(event, **fields)
+        data, self._held = self._held, b""
         while data and self.fd >= 0:
             data = data[write(self.fd, data) :]
 

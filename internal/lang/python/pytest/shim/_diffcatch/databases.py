@@ -46,7 +46,7 @@ def install() -> None:
 def _on_connection(connection: Any, **_: object) -> None:
     name = connection.settings_dict["NAME"]
     if connection.vendor != "sqlite" and name and settings.WORKER not in str(name):
-        marks.slots[marks.SHARED_RESOURCE] = 1
+        effects.note_sharing()
 
 
 @contextlib.contextmanager

@@ -34,6 +34,18 @@ _TARGET_NAMES = tuple({os.path.basename(target) for target in settings.TARGETS})
 _own_sockets: list[Any] = []
 
 
+def note_sharing() -> None:
+    marks.slots[marks.SHARED_RESOURCE] = 1
+    # A wary trial runs beside tests that may be using the same thing.
+    if _mode_of(settings.WARY):
+        os._exit(1)
+
+
+def _imported(name: str, *_: object) -> None:
+    if name in native_clients and _mode_of(settings.WARY):
+        note_sharing()
+
+
 def _wrote(path: Any) -> None:
     if isinstance(path, int):
         return
@@ -43,7 +55,7 @@ def _wrote(path: Any) -> None:
     for listener in filter(None, (on_write, veto)):
         listener(path)
     if not path.startswith((settings.BOX, *made_up_paths[-8:])):
-        marks.slots[marks.SHARED_RESOURCE] = 1
+        note_sharing()
 
 
 def _mark(slot: int) -> None:
@@ -113,11 +125,12 @@ def _connected(_socket: Any, address: Any) -> None:
     else:
         own = address is None or fsdecode(address).startswith(settings.BOX)
     if not own:
-        marks.slots[marks.SHARED_RESOURCE] = 1
+        note_sharing()
 
 
 _HANDLERS: dict[str, Callable[..., object]] = {
     "open": _opened,
+    "import": _imported,
     "os.mkdir": _made_folder,
     "os.rename": _renamed,
     "sqlite3.connect": _opened_database,
@@ -152,7 +165,7 @@ def unnoticed_fork() -> int:
 
 def note_native_clients() -> None:
     if not native_clients.isdisjoint(sys.modules):
-        marks.slots[marks.SHARED_RESOURCE] = 1
+        note_sharing()
 
 
 def install() -> None:

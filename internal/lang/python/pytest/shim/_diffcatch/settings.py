@@ -13,6 +13,8 @@ WORKER, ORIGINAL, COPY, PRIVATE = _values[:4]
 TARGETS = _values[4:]
 # All that lies under this folder is the worker's alone.
 BOX = os.path.dirname(PRIVATE) + os.sep
+# While this file exists, a process ends rather than use something shared.
+WARY = os.path.join(PRIVATE, "wary")
 
 
 def own_database(name: str) -> str:

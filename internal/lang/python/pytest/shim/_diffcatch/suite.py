@@ -121,7 +121,7 @@ class Suite:
             if command["survey"]:
                 effects.note_native_clients()
                 outcome = {"result": self._result, "message": self._message, "slowFixture": self.slow_fixture}
-                channel.send("ended", test=self._describe(key), marks=marks.take(), **outcome)
+                channel.hold("ended", test=self._describe(key), marks=marks.take(), **outcome)
                 self.slow_fixture = False
             elif self._stops and self._result == "failed":
                 return
