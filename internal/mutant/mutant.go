@@ -46,11 +46,15 @@ func (m Mutant) Describe() string {
 
 func abridge(code string) string {
 	const limit = 60
-	runes := []rune(strings.Join(strings.Fields(code), " "))
-	if len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
+	return Abridge(strings.Join(strings.Fields(code), " "), limit)
+}
+
+// Abridge cuts a text down to at most so many characters.
+func Abridge(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most-1]) + "…"
 	}
-	return string(runes)
+	return text
 }
 
 // Identify gives an id to each mutant of one file, which must be in source order. The id holds no

@@ -7,6 +7,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lazy"
+	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -17,7 +18,7 @@ type Story struct{ Subject, Does, Instead string }
 func Tell(writer lang.Writer, w Witness) Story {
 	story := Story{Subject: keepEnds(writer.Subject(w.Probe, w.Check), 160), Instead: "does not finish"}
 	if w.Probe.Is(value.Scene) {
-		story.Subject = "in " + abridge(writer.Code(w.Probe), 160) + ", " + story.Subject
+		story.Subject = "in " + mutant.Abridge(writer.Code(w.Probe), 160) + ", " + story.Subject
 	}
 	verb := "is"
 	if w.Check.Root.Key == value.Result && len(w.Check.Path) == 0 {
@@ -37,7 +38,7 @@ func Tell(writer lang.Writer, w Witness) Story {
 }
 
 func describe(writer lang.Writer, c value.Check, v *value.Value, verb string) string {
-	quoted := func(text string) string { return writer.Code(&value.Value{Kind: value.Text, Text: abridge(text, 100)}) }
+	quoted := func(text string) string { return writer.Code(&value.Value{Kind: value.Text, Text: mutant.Abridge(text, 100)}) }
 	switch {
 	case v.IsError() && v.Text == "":
 		return "fails with " + shortName(v.Type)
@@ -50,7 +51,7 @@ func describe(writer lang.Writer, c value.Check, v *value.Value, verb string) st
 	case c.Aspect == value.HasLength && v.Is(value.List, value.Map, value.Record):
 		return fmt.Sprintf("has a length of %d", v.Length())
 	case v.IsLiteral():
-		return verb + " " + abridge(writer.Code(v), 160)
+		return verb + " " + mutant.Abridge(writer.Code(v), 160)
 	}
 	return verb + " a value of type " + cmp.Or(shortName(v.Type), string(v.Kind))
 }
@@ -72,13 +73,6 @@ func shortName(name string) string {
 func keepEnds(text string, most int) string {
 	if runes := []rune(text); len(runes) > most {
 		return string(runes[:most/2-1]) + "…" + string(runes[len(runes)-most/2:])
-	}
-	return text
-}
-
-func abridge(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-1]) + "…"
 	}
 	return text
 }
