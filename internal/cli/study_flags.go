@@ -196,7 +196,8 @@ func (a *App) studyCommands(f *studyFlags, today *run) (score, search *study.Com
 	}
 	scoreBudget, searchBudget := f.budgets(today.settings)
 	if scoreBudget > 0 {
-		score = command("", scoringFlags, scoreBudget)
+		// No later run has this checkout, so nothing that it left in the cache would be used.
+		score = command("--no-cache", scoringFlags, scoreBudget)
 	}
 	if searchBudget == 0 {
 		return score, nil, nil
