@@ -21,10 +21,10 @@ type headStart struct {
 
 // needsSuite needs the mutex.
 func (r *run) needsSuite(s *suspect) bool {
-	if !s.Provisional || s.doubted || s.ranAhead || r.failing > 0 || max(r.contact, r.mostContact) == lang.Shared {
+	if r.grouped || !s.Provisional || s.doubted || s.ranAhead || r.failing > 0 || max(r.contact, r.mostContact) == lang.Shared {
 		return false
 	}
-	return !r.trustsSurvey(s) || r.contactWith(s, s.infects) == lang.Unseen
+	return !r.trustsSurvey(s) || s.Route == FromDisk || r.contactWith(s, s.infects) == lang.Unseen
 }
 
 // runAhead makes one such run, if one is due.

@@ -2,8 +2,10 @@ package score
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 )
 
@@ -24,6 +26,40 @@ func (r *run) tryNearTests(ctx context.Context) (allPassed bool, err error) {
 		return false, nil
 	}
 	r.stage("Running the tests nearest the change")
+	if allPassed, err = r.tryHinted(ctx, hints); err != nil || !allPassed || !hints.own || len(r.plan.addedTests()) > 0 {
+		return allPassed, err
+	}
+	// The change's own tests may be about only a part of it.
+	if further := r.hintsBeyond(hints); len(further.files) > 0 {
+		return r.tryHinted(ctx, further)
+	}
+	return true, nil
+}
+
+// hintsBeyond guesses at other test files, for the functions that no test has come to so far.
+func (r *run) hintsBeyond(tried hints) hints {
+	type function struct{ path, symbol string }
+	reached := map[function]bool{}
+	for _, s := range r.suspects {
+		f := function{s.Path, s.Symbol}
+		reached[f] = reached[f] || s.isExecuted() || s.Status.Caught()
+	}
+	rest := *r.plan
+	rest.Mutants, rest.Sources, rest.changedTests = nil, lang.Sources{}, nil
+	for _, s := range r.alive() {
+		if !reached[function{s.Path, s.Symbol}] {
+			rest.Mutants, rest.Sources[s.Path] = append(rest.Mutants, s.Mutant), r.plan.Sources[s.Path]
+		}
+	}
+	if len(rest.Mutants) == 0 {
+		return hints{}
+	}
+	further := rest.hints()
+	further.files = slices.DeleteFunc(further.files, func(file change.File) bool { return slices.Contains(tried.paths(), file.Path) })
+	return further
+}
+
+func (r *run) tryHinted(ctx context.Context, hints hints) (allPassed bool, err error) {
 	warmUp := func(ctx context.Context, worker lang.Worker) error {
 		_, err := worker.List(ctx, hints.paths())
 		return err
