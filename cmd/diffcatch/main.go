@@ -5,7 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime/debug"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -20,8 +20,10 @@ import (
 func main() {
 	sandbox.RunHelper()
 	golang.RunHelper()
-	// diffcatch holds little, and shares its cores with the tests.
-	debug.SetGCPercent(400)
+	// diffcatch shares its cores with the tests. This makes collections rare while it holds little, and is never touched, so it
+	// takes no memory. A higher GOGC would multiply a large heap too.
+	ballast := make([]byte, 32<<20)
+	defer runtime.KeepAlive(ballast)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second signal ends diffcatch at once, and its helpers clean up. GNU timeout sends two in one go, which count as one.
 	const echo = 200 * time.Millisecond

@@ -53,6 +53,9 @@ func (s *Scratch) NewBox() (*Box, error) { return s.NewBoxOf(s.snapshot) }
 
 // NewBoxOf makes a copy of a snapshot that Edited has returned.
 func (s *Scratch) NewBoxOf(snapshot change.Snapshot) (*Box, error) {
+	if err := s.ready(); err != nil {
+		return nil, err
+	}
 	dir := filepath.Join(s.dir, strconv.Itoa(int(s.boxes.Add(1))))
 	tree := filepath.Join(dir, "tree")
 	sum := sha256.Sum256([]byte(dir))

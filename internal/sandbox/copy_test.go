@@ -212,6 +212,14 @@ func TestTheShelfKeepsTheNewestThatFit(t *testing.T) {
 	}
 }
 
+func TestNoFolderIsClaimedForNothing(t *testing.T) {
+	scratch := must(Open(change.Snapshot{}, Policy{}))
+	must(scratch.Edited(nil))
+	if scratch.dir != "" || scratch.Close() != nil {
+		t.Errorf("it has claimed %q", scratch.dir)
+	}
+}
+
 func BenchmarkCopy(b *testing.B) {
 	for _, files := range []int{5000, 50_000} {
 		snapshot := largeRepository(b, files)("")

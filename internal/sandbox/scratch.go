@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -43,13 +44,14 @@ type Scratch struct {
 	janitor  *janitor
 	boxes    atomic.Int32
 	opened   time.Time
+	ready    func() error
 	layouts  layouts
 	shelf    *shelf
 	// bulky counts the large copies in the folder.
 	bulky atomic.Int32
 }
 
-// Open claims a scratch folder for copies of snapshot.
+// Open prepares for copies of snapshot. The folder is claimed when it is first needed.
 func Open(snapshot change.Snapshot, policy Policy) (*Scratch, error) {
 	s := &Scratch{snapshot: snapshot, policy: policy, opened: time.Now(), shelf: shelfFor(snapshot, policy)}
 	if !policy.Unconfined {
@@ -57,19 +59,29 @@ func Open(snapshot change.Snapshot, policy Policy) (*Scratch, error) {
 			return nil, err
 		}
 	}
-	err := s.claim(scratchParent(snapshot.Root))
-	if err != nil {
-		return nil, fmt.Errorf("making a scratch folder: %w", err)
-	}
-	s.writable = writablePaths(snapshot.Repository, policy)
-	if s.janitor, err = startJanitor(s.dir, s.lock); err != nil {
-		return nil, errors.Join(err, os.Remove(s.dir), s.lock.Close())
-	}
+	s.ready = sync.OnceValue(s.prepare)
 	return s, nil
+}
+
+func (s *Scratch) prepare() error {
+	if err := s.claim(scratchParent(s.snapshot.Root)); err != nil {
+		return fmt.Errorf("making a scratch folder: %w", err)
+	}
+	janitor, err := startJanitor(s.dir, s.lock)
+	if err != nil {
+		return errors.Join(err, os.Remove(s.dir), s.lock.Close())
+	}
+	s.janitor, s.writable = janitor, writablePaths(s.snapshot.Repository, s.policy)
+	return nil
 }
 
 // Edited returns the snapshot as it would be after edits. It can be used until the folder is closed.
 func (s *Scratch) Edited(edits change.Edits) (change.Snapshot, error) {
+	if len(edits) == 0 {
+		return s.snapshot, nil
+	} else if err := s.ready(); err != nil {
+		return s.snapshot, err
+	}
 	folder, err := os.MkdirTemp(s.dir, "edits")
 	if err != nil {
 		return s.snapshot, err
@@ -79,6 +91,9 @@ func (s *Scratch) Edited(edits change.Edits) (change.Snapshot, error) {
 
 // Close removes the folder, or leaves that to the janitor if it would take long. Every process in it must have been stopped.
 func (s *Scratch) Close() error {
+	if s.janitor == nil {
+		return nil
+	}
 	if s.shelf != nil && s.shelf.thin(s.dir) || s.bulky.Load() > 0 {
 		go s.janitor.cmd.Wait() //nolint:errcheck // The next run to claim the folder removes what is left.
 		return errors.Join(s.janitor.leash.Close(), s.lock.Close())
