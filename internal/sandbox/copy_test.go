@@ -165,7 +165,7 @@ func withBox(snapshot change.Snapshot, policy Policy, use func(*Box)) {
 
 func TestAKeptCopyIsAsGoodAsNew(t *testing.T) {
 	shell := largeRepository(t, largeCopy)
-	snapshot := shell(smallTree + `; mkdir one two node_modules; touch node_modules/old; echo 1 >one/x; echo 2 >two/x; echo 3 >y; echo 4 >z; touch -r y one/x two/x z`)
+	snapshot := shell(smallTree + `; mkdir one two node_modules links; ln -s x links/l; touch node_modules/old; echo 1 >one/x; echo 2 >two/x; echo 3 >y; echo 4 >z; touch -r y one/x two/x z`)
 	untouched := func(b *Box) int64 { return must(describe(b.Repo + "/bulk/0/0/0")).changed }
 	var made int64
 	withBox(snapshot, Policy{}, func(b *Box) {
@@ -176,10 +176,13 @@ func TestAKeptCopyIsAsGoodAsNew(t *testing.T) {
 		}
 	})
 	// None of these alters a size or a time.
-	snapshot = shell("mv one three; mv two one; echo 6 >y; touch -r z y; rm -r b; echo new >b")
+	snapshot = shell("mv one three; mv two one; echo 6 >y; touch -r z y; rm -r b; echo new >b; ln -sf y links/l; rm bulk/1/1/1010")
 	var want string
 	withBox(snapshot, Policy{Afresh: true}, func(b *Box) { want = inventory(b.tree) })
 	withBox(snapshot, Policy{}, func(b *Box) {
+		if !b.seals.renew(b.listingOf(b.Pristine.root.at(b.nameOf("bulk"))), must(describe(b.Repo+"/bulk"))) {
+			t.Error("a folder that is as it was has no seal")
+		}
 		if untouched(b) != made || len(b.scratch.shelf.copies()) > 0 {
 			t.Error("the copy was not taken from the shelf")
 		}

@@ -41,17 +41,19 @@ func describe(path string) (*entry, error) {
 	if err := unix.Lstat(path, &info); err != nil {
 		return nil, &fs.PathError{Op: "lstat", Path: path, Err: err}
 	}
-	permissions := fs.FileMode(info.Mode).Perm()
+	e := &entry{mode: fs.FileMode(info.Mode).Perm(), modified: info.Mtim.Nano(), changed: info.Ctim.Nano(), inode: info.Ino}
 	switch info.Mode & unix.S_IFMT {
 	case unix.S_IFLNK:
 		target, err := os.Readlink(path)
 		return newLink(target), err
 	case unix.S_IFDIR:
-		return newFolder(permissions), nil
+		e.mode, e.inside = e.mode|fs.ModeDir, map[string]*entry{}
 	case unix.S_IFREG:
-		return &entry{mode: permissions, size: info.Size, modified: info.Mtim.Nano(), changed: info.Ctim.Nano(), inode: info.Ino, origin: path}, nil
+		e.size, e.origin = info.Size, path
+	default:
+		e.mode |= fs.ModeIrregular
 	}
-	return &entry{mode: fs.ModeIrregular | permissions}, nil
+	return e, nil
 }
 
 func (e *entry) isFolder() bool { return e != nil && e.mode.IsDir() }
@@ -95,7 +97,7 @@ func (e *entry) with(path string, other *entry, owned map[*entry]bool) *entry {
 
 // matches does not look into folders.
 func (e *entry) matches(other *entry) bool {
-	return e != nil && other != nil && e.mode == other.mode && e.size == other.size && e.modified == other.modified &&
+	return e != nil && other != nil && e.mode == other.mode && (!e.isFile() || e.size == other.size && e.modified == other.modified) &&
 		(e.mode != fs.ModeSymlink || e.origin == other.origin)
 }
 

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -27,9 +26,7 @@ const (
 	// The shelf holds at most shelfBytes, and at most this share of the room that is left on its disk.
 	shelfBytes, shelfShare = 4 << 30, 10
 	shelfLife              = 7 * 24 * time.Hour
-	// settling outlasts a tick of any file system's clock, within which a second write would not change a file's times.
-	settling  = 2 * time.Second
-	sealsFile = "seals"
+	sealsFile              = "seals"
 )
 
 // shelf is the folder of kept copies. Each has a name made of its repository's key, a word of its own, and its size.
@@ -118,47 +115,4 @@ func (s *shelf) thin(bin string) (moved bool) {
 		}
 	}
 	return moved
-}
-
-// seals vouch that files are copies of others. One is broken by any change to either file, even if its size and time are put
-// back. A box whose copy will not be kept has none.
-type seals struct {
-	// taken is sorted.
-	taken []uint64
-	// settled is the time after which an original's change is too recent for a seal.
-	settled int64
-	mu      sync.Mutex
-	made    []uint64
-}
-
-func seal(original, made *entry) (sum uint64) {
-	for _, part := range [...]uint64{original.inode, uint64(original.changed), made.inode, uint64(made.changed)} {
-		sum = (sum ^ part) * 0x9e3779b97f4a7c15
-		sum ^= sum >> 32
-	}
-	return sum
-}
-
-// renew reports whether a file has a seal, and keeps that for the next box.
-func (s *seals) renew(original, made *entry) bool {
-	_, found := slices.BinarySearch(s.taken, seal(original, made))
-	if found {
-		s.keep(seal(original, made))
-	}
-	return found
-}
-
-func (s *seals) add(original *entry, path string) {
-	if s == nil || original.changed > s.settled {
-		return
-	}
-	if made, err := describe(path); err == nil {
-		s.keep(seal(original, made))
-	}
-}
-
-func (s *seals) keep(seal uint64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.made = append(s.made, seal)
 }

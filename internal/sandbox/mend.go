@@ -48,7 +48,7 @@ func (m *mending) mend(name string, wanted *entry) error {
 		if !wanted.matches(found) {
 			err = os.Chmod(path, wanted.mode.Perm()|0o700)
 		}
-		return errors.Join(err, m.enter(name, wanted, true))
+		return errors.Join(err, m.enter(name, wanted, found))
 	case wanted.matches(found) && (!m.first || !found.isFile() || m.seals.renew(wanted, found)):
 		return nil
 	case m.first:
@@ -75,26 +75,27 @@ func (m *mending) make(name string, wanted *entry) error {
 	path := m.tree + "/" + name
 	err := m.placed(wanted).create(path)
 	if err == nil && wanted.isFolder() {
-		return m.enter(name, wanted, false)
+		return m.enter(name, wanted, nil)
 	} else if m.first && wanted.isFile() {
 		m.seals.add(wanted, path)
 	}
 	return err
 }
 
-// enter goes on inside a folder, which is empty unless it is used.
-func (m *mending) enter(name string, wanted *entry, used bool) error {
+// enter goes on inside a folder. Found is nil if that has only just been made.
+func (m *mending) enter(name string, wanted, found *entry) error {
 	work := func() error {
 		defer m.watch(name)
-		if used {
-			return m.mendAll(name, wanted)
+		if !m.first || m.seals == nil {
+			return m.mendInside(name, wanted, found, false)
 		}
-		for child, e := range wanted.inside {
-			if err := m.make(name+"/"+child, e); err != nil {
-				return err
-			}
+		listing := m.listingOf(wanted)
+		sealed := found != nil && m.seals.renew(listing, found)
+		err := m.mendInside(name, wanted, found, sealed)
+		if err == nil && !sealed {
+			m.seals.addFolder(listing, m.tree+"/"+name)
 		}
-		return nil
+		return err
 	}
 	if m.folders.TryGo(work) {
 		return nil
@@ -102,16 +103,25 @@ func (m *mending) enter(name string, wanted *entry, used bool) error {
 	return work()
 }
 
-// mendAll removes before it makes, since a file system may take two spellings for one name.
-func (m *mending) mendAll(name string, wanted *entry) error {
-	found, err := list(m.tree+"/"+name, 0)
-	for _, child := range found {
+// mendInside removes before it makes, since a file system may take two spellings for one name. A sealed folder has the right
+// names and links already.
+func (m *mending) mendInside(name string, wanted, found *entry, sealed bool) (err error) {
+	var present []string
+	if found != nil && !sealed {
+		present, err = list(m.tree+"/"+name, 0)
+	}
+	for _, child := range present {
 		if err == nil && wanted.inside[child] == nil {
 			err = m.mend(name+"/"+child, nil)
 		}
 	}
 	for child, e := range wanted.inside {
-		if err == nil {
+		switch {
+		case err != nil:
+			return err
+		case found == nil:
+			err = m.make(name+"/"+child, e)
+		case !sealed || e.mode != fs.ModeSymlink:
 			err = m.mend(name+"/"+child, e)
 		}
 	}
