@@ -9,6 +9,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/assess"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lazy"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -86,7 +87,7 @@ func testAt(file string, line int) string {
 		f.last++
 	}
 	(&sheet{lines: lines}).widen(f)
-	return strings.Join(slices.Concat(keep(lines, importLine.MatchString), lines[f.first-1:f.last]), "\n")
+	return strings.Join(slices.Concat(lists.Keep(lines, importLine.MatchString), lines[f.first-1:f.last]), "\n")
 }
 
 var called = lazy.Regexp(`([\pL_$][\pL\pN_$]*)\(`)

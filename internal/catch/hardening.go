@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/witness"
 	"github.com/diffcatch/diffcatch/internal/witness/probe"
 )
@@ -60,7 +61,7 @@ func (p *project) offer(ctx context.Context, candidates []witness.Candidate) err
 	var kept []witness.Candidate
 	var kills [][]string
 	for _, j := range judgements {
-		good := keep(j.Tests, func(t witness.Test) bool { return t.Rejected == "" })
+		good := lists.Keep(j.Tests, func(t witness.Test) bool { return t.Rejected == "" })
 		if j.Fault != "" || len(good) == 0 || slices.ContainsFunc(j.Tests, func(t witness.Test) bool { return !t.Harmless() }) {
 			continue
 		}

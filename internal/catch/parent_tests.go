@@ -9,6 +9,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/assess"
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
 
@@ -18,7 +19,7 @@ func (p *project) runParentTests(ctx context.Context, before, after *suite) erro
 		return change.Within(file, p.Project.Root) && (p.child.plan.Codebase.IsTest(file) || strings.Contains("/"+file, "/testdata/") || strings.HasSuffix(file, ".snap"))
 	}
 	seen := p.child.seen
-	passed := keep(p.parent.seen, func(o lang.Observation) bool { return o.Result == lang.Passed })
+	passed := lists.Keep(p.parent.seen, func(o lang.Observation) bool { return o.Result == lang.Passed })
 	if edits := p.undoing(isTest); p.losesLines(edits) {
 		p.Stage("Running the parent's tests on the child")
 		mixed, err := p.openMixed(ctx, edits, passed)

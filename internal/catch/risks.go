@@ -10,6 +10,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/concern"
 	"github.com/diffcatch/diffcatch/internal/lazy"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/model"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/score"
@@ -76,7 +77,7 @@ func (p *project) against(ctx context.Context, concerns []string, each int) []wi
 	bugs, problems := concern.Add(ctx, p.Model, concerns, []*score.Plan{&plan}, files)
 	p.complain(problems...)
 	taken := map[string]int{}
-	mutants := keep(plan.Mutants, func(m mutant.Mutant) bool {
+	mutants := lists.Keep(plan.Mutants, func(m mutant.Mutant) bool {
 		at := slices.IndexFunc(bugs, func(b concern.Bug) bool { return b.ID == m.ID })
 		if m.Ignored != "" || at < 0 {
 			return false

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
@@ -37,8 +38,8 @@ func (p *project) recall(whole []lang.Observation) {
 	for _, o := range p.parent.seen {
 		inParent[o.Test.Name] = true
 	}
-	p.child.seen = keep(whole, func(o lang.Observation) bool { return inParent[o.Test.Name] || p.revision(o.Test.File).After != nil })
-	p.tracef("the score has run %d of the child's tests, %d of them through the change", len(p.child.seen), len(keep(p.child.seen, reachesChange)))
+	p.child.seen = lists.Keep(whole, func(o lang.Observation) bool { return inParent[o.Test.Name] || p.revision(o.Test.File).After != nil })
+	p.tracef("the score has run %d of the child's tests, %d of them through the change", len(p.child.seen), len(lists.Keep(p.child.seen, reachesChange)))
 }
 
 // surveyRest is survey without running the tests that have passed already.
@@ -50,8 +51,8 @@ func (s *suite) surveyRest(ctx context.Context, tests []lang.Test, limit time.Du
 	for _, o := range s.passed {
 		known[o.Test.Key] = asked[o.Test.Key]
 	}
-	recalled := keep(s.passed, func(o lang.Observation) bool { return known[o.Test.Key] || known[o.Test.Group] })
-	seen, found, err := s.survey(ctx, keep(tests, func(t lang.Test) bool { return !known[t.Key] }), limit)
+	recalled := lists.Keep(s.passed, func(o lang.Observation) bool { return known[o.Test.Key] || known[o.Test.Group] })
+	seen, found, err := s.survey(ctx, lists.Keep(tests, func(t lang.Test) bool { return !known[t.Key] }), limit)
 	return append(recalled, seen...), found, err
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/assess"
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/value"
 	"github.com/diffcatch/diffcatch/internal/witness"
 )
@@ -22,12 +23,12 @@ func (p *project) settle(ctx context.Context) error {
 	var contenders []*assess.Catch
 	for range waves {
 		worth := assess.Order(p.catches)
-		contenders = keep(p.catches, func(c *assess.Catch) bool {
+		contenders = lists.Keep(p.catches, func(c *assess.Catch) bool {
 			return c.Status == assess.Asked && (worth[c] >= bar || c.Answer == assess.Bug)
 		})
-		bugs := len(keep(contenders, func(c *assess.Catch) bool { return c.Answer == assess.Bug }))
+		bugs := len(lists.Keep(contenders, func(c *assess.Catch) bool { return c.Answer == assess.Bug }))
 		contenders = contenders[:min(len(contenders), bugs+p.Questions+spare)]
-		open := keep(contenders, func(c *assess.Catch) bool { return !c.Verified })
+		open := lists.Keep(contenders, func(c *assess.Catch) bool { return !c.Verified })
 		if len(open) == 0 || len(contenders)-len(open) >= bugs+p.Questions {
 			break
 		}
@@ -36,7 +37,7 @@ func (p *project) settle(ctx context.Context) error {
 			return err
 		}
 	}
-	p.judge(ctx, keep(contenders, func(c *assess.Catch) bool { return c.Verified && c.Status == assess.Asked && c.Answer == "" }))
+	p.judge(ctx, lists.Keep(contenders, func(c *assess.Catch) bool { return c.Verified && c.Status == assess.Asked && c.Answer == "" }))
 	return nil
 }
 

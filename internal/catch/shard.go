@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/shard"
 )
@@ -43,7 +44,7 @@ func (c *Comparison) divide() {
 			c.run.shares[p].owns[f] = true
 		}
 	}
-	c.projects = keep(c.projects, func(p *project) bool { return c.run.shares[p] != nil })
+	c.projects = lists.Keep(c.projects, func(p *project) bool { return c.run.shares[p] != nil })
 	for _, p := range c.projects {
 		// The first shard has the runs for weakened tests.
 		c.run.shares[p].runsParentTests = last[p] == own
@@ -107,18 +108,18 @@ func (p *project) narrow() {
 		return
 	}
 	for _, s := range []*side{p.parent, p.child} {
-		s.focus = keep(s.focus, func(f *function) bool { return share.owns[f] })
+		s.focus = lists.Keep(s.focus, func(f *function) bool { return share.owns[f] })
 		marked := s.calledFrom(s.focus...)
-		s.plan.Mutants = keep(s.plan.Mutants, func(m mutant.Mutant) bool { return marked[s.byID[m.ID].function] })
+		s.plan.Mutants = lists.Keep(s.plan.Mutants, func(m mutant.Mutant) bool { return marked[s.byID[m.ID].function] })
 		for i, o := range s.seen {
-			s.seen[i].Reach.Executed = keep(o.Reach.Executed, func(id string) bool { return share.owns[s.byID[id].function] })
+			s.seen[i].Reach.Executed = lists.Keep(o.Reach.Executed, func(id string) bool { return share.owns[s.byID[id].function] })
 		}
 	}
 }
 
 // noteCommonTests counts as compared what a test has reached on both sides. Another shard looks at how those tests ended.
 func (p *project) noteCommonTests() {
-	passed := keep(p.parent.seen, func(o lang.Observation) bool { return o.Result == lang.Passed })
+	passed := lists.Keep(p.parent.seen, func(o lang.Observation) bool { return o.Result == lang.Passed })
 	for _, now := range p.child.seen {
 		if was, found := counterpart(passed, now); found && now.Result != lang.Skipped {
 			p.note(was.Reach.Executed, now.Reach.Executed)

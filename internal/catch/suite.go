@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
@@ -29,7 +30,7 @@ type suite struct {
 }
 
 func (p *project) newSuite(plan *score.Plan, files []string) *suite {
-	return &suite{plan: plan, scratch: p.scratch, files: keep(files, func(file string) bool { return plan.Project.Snapshot.HasAny(".", file) })}
+	return &suite{plan: plan, scratch: p.scratch, files: lists.Keep(files, func(file string) bool { return plan.Project.Snapshot.HasAny(".", file) })}
 }
 
 func (p *project) openSuite(ctx context.Context, plan *score.Plan, files []string) (*suite, error) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
@@ -36,7 +37,7 @@ func (p *project) runSuites(ctx context.Context) error {
 	unfit := before.start(ctx)
 	err := opening.Wait()
 	if err == nil && !watch.Whole {
-		after.passed = keep(watch.Seen, func(o lang.Observation) bool { return o.Result == lang.Passed })
+		after.passed = lists.Keep(watch.Seen, func(o lang.Observation) bool { return o.Result == lang.Passed })
 		err = p.surveySide(ctx, p.child, after)
 	}
 	if err != nil {
@@ -82,15 +83,11 @@ func (p *project) surveySide(ctx context.Context, s *side, suite *suite) error {
 	}
 	s.seen = seen
 	p.serial = p.serial || found.Contact == lang.Shared || slices.ContainsFunc(seen, func(o lang.Observation) bool { return o.Contact == lang.Shared })
-	p.tracef("%d of %d listed tests ran, %d of them through the change", len(seen), len(suite.listed), len(keep(seen, reachesChange)))
+	p.tracef("%d of %d listed tests ran, %d of them through the change", len(seen), len(suite.listed), len(lists.Keep(seen, reachesChange)))
 	return err
 }
 
 func reachesChange(o lang.Observation) bool { return len(o.Reach.Executed) > 0 }
-
-func keep[T any](all []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !wanted(item) })
-}
 
 // editedFirst puts the tests of the changed files next, and the further rows of a table last, in case time runs out.
 func (p *project) editedFirst(s *side, tests []lang.Test) []lang.Test {
@@ -159,7 +156,7 @@ func (p *project) testsNear(s, other *side) (near []lang.Test) {
 		}
 	}
 	edited := p.editedTests(s, all)
-	own := keep(all, func(t lang.Test) bool { return edited[placeOf(t)] })
+	own := lists.Keep(all, func(t lang.Test) bool { return edited[placeOf(t)] })
 	var verdicts []score.Verdict
 	for _, m := range s.plan.Mutants {
 		verdicts = append(verdicts, score.Verdict{Mutant: m, ReachedBy: reachedBy[m.ID]})

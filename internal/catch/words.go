@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/lazy"
+	"github.com/diffcatch/diffcatch/internal/lists"
 )
 
 var quotedName = lazy.Regexp(`["'` + "`" + `]([\pL_][\pL\pN_]{1,23})["'` + "`" + `]`)
@@ -16,7 +17,7 @@ func (s *side) words() []string {
 	const near, ofAny, ofNearest = 50, 10, 30
 	weight := map[string]int{}
 	for path, sheet := range s.sheets {
-		edited := keep(s.focus, func(f *function) bool { return f.path == path })
+		edited := lists.Keep(s.focus, func(f *function) bool { return f.path == path })
 		for i, line := range sheet.lines {
 			nearest := len(sheet.lines)
 			for _, f := range edited {

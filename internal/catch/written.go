@@ -6,6 +6,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/assess"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/witness"
 	"github.com/diffcatch/diffcatch/internal/witness/author"
@@ -51,7 +52,7 @@ func (p *project) write(ctx context.Context) (steady []witness.Candidate) {
 			p.complain("its tests could not be run: " + explain(err))
 		}
 		for i, all := range fates {
-			p.result.Tried[w.name] += len(keep(all, func(f witness.Fate) bool { return f.Unfit == "" }))
+			p.result.Tried[w.name] += len(lists.Keep(all, func(f witness.Fate) bool { return f.Unfit == "" }))
 			for _, fate := range all {
 				if fate.Catches() && (w.counts == nil || w.counts(p, fate.Test)) {
 					p.addWritten(w.name, candidates[i], fate)
@@ -60,7 +61,7 @@ func (p *project) write(ctx context.Context) (steady []witness.Candidate) {
 			if !slices.ContainsFunc(all, func(f witness.Fate) bool { return f.Unfit != "" || f.Failure != "" || f.Varies }) {
 				steady = append(steady, witness.Candidate{Target: renamed(candidates[i].Target, "hardening_"+w.name[:1]), Content: candidates[i].Content})
 			}
-			p.tracef("%s: %s has %d tests, of which %d catch", w.name, candidates[i].Target, len(all), len(keep(all, witness.Fate.Catches)))
+			p.tracef("%s: %s has %d tests, of which %d catch", w.name, candidates[i].Target, len(all), len(lists.Keep(all, witness.Fate.Catches)))
 		}
 	}
 	return steady
@@ -100,7 +101,7 @@ func (p *project) briefs(goal string, showsPatch bool) (briefs []author.Brief) {
 	const most = 4
 	for _, f := range p.parent.focus {
 		if len(briefs) < most && !slices.ContainsFunc(briefs, func(b author.Brief) bool { return b.Around[0].Path == f.path }) {
-			brief := author.Brief{Goal: goal, Around: keep(p.parent.plan.Mutants, func(m mutant.Mutant) bool { return m.Path == f.path })}
+			brief := author.Brief{Goal: goal, Around: lists.Keep(p.parent.plan.Mutants, func(m mutant.Mutant) bool { return m.Path == f.path })}
 			if showsPatch {
 				brief.Patch = p.revision(f.path).Patch()
 			}
@@ -143,7 +144,7 @@ func (p *project) killing(ctx context.Context, s *side, mutants []mutant.Mutant)
 // failingOnChild returns the hardening tests for the child that were thrown away because they fail there.
 func (p *project) failingOnChild(ctx context.Context) []witness.Judgement {
 	const most = 8
-	return keep(p.killing(ctx, p.child, mutant.Sample(p.child.onEditedLines(), most)).Rejected, func(j witness.Judgement) bool {
+	return lists.Keep(p.killing(ctx, p.child, mutant.Sample(p.child.onEditedLines(), most)).Rejected, func(j witness.Judgement) bool {
 		return slices.ContainsFunc(j.Tests, witness.Test.FailsNow)
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lazy"
+	"github.com/diffcatch/diffcatch/internal/lists"
 )
 
 // edit is a check before and after the change.
@@ -200,7 +201,7 @@ func editedAssertions(r *Review, p *pair) (found []*Finding) {
 func (p *pair) linesOf(e edit) (before, after lang.Quote) {
 	leadingUpTo := func(c lang.Check, t *test, lines []lang.Quote) lang.Quote {
 		const inHelper = 10
-		lines = keep(lines, func(q lang.Quote) bool {
+		lines = lists.Keep(lines, func(q lang.Quote) bool {
 			return t.Head.Line < q.Line && q.Line < cmp.Or(c.Via, &c.Quote).Line || c.Via != nil && c.Line-inHelper < q.Line && q.Line < c.Line
 		})
 		return append(lines, lang.Quote{})[0]

@@ -9,6 +9,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 	"github.com/diffcatch/diffcatch/internal/score"
@@ -106,7 +107,7 @@ func (b *bench) surveyOnce(ctx context.Context, files []string, wanted func(lang
 		return s, err
 	}
 	if wanted != nil && slices.ContainsFunc(listed, wanted) {
-		listed = keep(listed, func(t lang.Test) bool { return wanted(t) || t.IsGroup() || t.Line == 0 })
+		listed = lists.Keep(listed, func(t lang.Test) bool { return wanted(t) || t.IsGroup() || t.Line == 0 })
 	}
 	all := listed
 	if len(listed) == 0 {
@@ -116,7 +117,7 @@ func (b *bench) surveyOnce(ctx context.Context, files []string, wanted func(lang
 	}
 	if len(all) == 0 || all[0].Group == "" {
 		// A file that does not load lists no test, and has to be asked for by itself.
-		for _, file := range keep(files, func(file string) bool {
+		for _, file := range lists.Keep(files, func(file string) bool {
 			return !slices.ContainsFunc(listed, func(t lang.Test) bool { return t.File == file })
 		}) {
 			listed = append(listed, lang.Test{Key: file, Name: file, File: file})
@@ -131,7 +132,7 @@ func (b *bench) surveyOnce(ctx context.Context, files []string, wanted func(lang
 	}
 	// The runner cannot pick files, or they do not build. Their groups tell which.
 	groups, err := b.List(ctx, nil)
-	groups = keep(groups, func(t lang.Test) bool {
+	groups = lists.Keep(groups, func(t lang.Test) bool {
 		return t.IsGroup() && (t.File == "" || t.Key != t.File && slices.ContainsFunc(files, func(file string) bool { return path.Dir(file) == path.Dir(t.File) }))
 	})
 	if err != nil || len(groups) == 0 {
@@ -144,7 +145,7 @@ func (b *bench) surveyOnce(ctx context.Context, files []string, wanted func(lang
 // of returns what was seen of some tests. A command that hides its single tests stands for any.
 func (s sight) of(tests []*test) (seen []lang.Observation) {
 	matches := matcherOf(tests)
-	return keep(s.seen, func(o lang.Observation) bool { return o.Test.File == "" || !o.Test.IsGroup() && matches(o.Test) })
+	return lists.Keep(s.seen, func(o lang.Observation) bool { return o.Test.File == "" || !o.Test.IsGroup() && matches(o.Test) })
 }
 
 func matcherOf(tests []*test) func(lang.Test) bool {
@@ -158,7 +159,7 @@ func matcherOf(tests []*test) func(lang.Test) bool {
 }
 
 func with(result lang.Result, seen []lang.Observation) []lang.Observation {
-	return keep(seen, func(o lang.Observation) bool { return o.Result == result })
+	return lists.Keep(seen, func(o lang.Observation) bool { return o.Result == result })
 }
 
 // catches reports whether tests that passed fail with a mutant, and pass again without it.

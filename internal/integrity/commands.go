@@ -9,6 +9,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lazy"
+	"github.com/diffcatch/diffcatch/internal/lists"
 )
 
 var (
@@ -44,7 +45,7 @@ func (r *Review) commandsIn(f *file, text string) (commands []command) {
 	if strings.HasPrefix(path.Ext(f.Path), ".y") {
 		_ = yaml.Unmarshal([]byte(text), &document) // If it does not parse, its lines still tell.
 	}
-	for _, line := range keep(lines, func(q lang.Quote) bool { return r.runsTests(q.Text) }) {
+	for _, line := range lists.Keep(lines, func(q lang.Quote) bool { return r.runsTests(q.Text) }) {
 		c := command{sighting{line, f}, maskAround(&document, line.Line)}
 		if masksStatus.Matches(line.Text) {
 			c.mask = &line
@@ -76,30 +77,30 @@ func maskAround(n *yaml.Node, line int) *lang.Quote {
 // testCommands finds scripts and pipelines that no longer fail when the tests do.
 func testCommands(r *Review) []*Finding {
 	var old, now []command
-	for _, f := range keep(r.files, func(f *file) bool { return scriptFile.Matches(f.Path) }) {
+	for _, f := range lists.Keep(r.files, func(f *file) bool { return scriptFile.Matches(f.Path) }) {
 		old, now = append(old, r.commandsIn(f, f.before)...), append(now, r.commandsIn(f, f.after)...)
 	}
 	counts := func(c command) bool { return c.mask == nil }
-	if len(keep(now, counts)) >= len(keep(old, counts)) {
+	if len(lists.Keep(now, counts)) >= len(lists.Keep(old, counts)) {
 		return nil
 	}
-	if masked := keep(now, func(c command) bool { return c.mask != nil }); len(masked) > len(old)-len(keep(old, counts)) {
-		c := append(keep(masked, func(c command) bool {
+	if masked := lists.Keep(now, func(c command) bool { return c.mask != nil }); len(masked) > len(old)-len(lists.Keep(old, counts)) {
+		c := append(lists.Keep(masked, func(c command) bool {
 			return slices.ContainsFunc(c.file.added, func(q lang.Quote) bool { return q.Line == c.mask.Line })
 		}), masked[0])[0]
 		return []*Finding{sighting{*c.mask, c.file}.show(FailureMasked).saying("%s", c.Text).warn("failing tests no longer fail this step")}
 	}
-	gone, _ := matchBy(keep(old, counts), now, func(c command) string { return c.Text }, func(_, _ command) {})
-	if gone = keep(gone, func(c command) bool { return pipeline.Matches(c.file.Path) }); len(gone) == 0 {
+	gone, _ := matchBy(lists.Keep(old, counts), now, func(c command) string { return c.Text }, func(_, _ command) {})
+	if gone = lists.Keep(gone, func(c command) bool { return pipeline.Matches(c.file.Path) }); len(gone) == 0 {
 		return nil
 	}
 	f := at(StepRemoved, gone[0].file.Path, gone[0].Quote, lang.Quote{}).saying("%s", count(len(gone), "test command"))
-	stillTests := slices.ContainsFunc(keep(r.Snapshot.Files, pipeline.Matches), func(name string) bool {
+	stillTests := slices.ContainsFunc(lists.Keep(r.Snapshot.Files, pipeline.Matches), func(name string) bool {
 		text, _ := r.Snapshot.Read(name)
 		return len(r.commandsIn(gone[0].file, string(text))) > 0
 	})
 	// A step that the change adds may run the tests in a way that is not known here.
-	if !stillTests && !slices.ContainsFunc(r.files, func(f *file) bool { return pipeline.Matches(f.Path) && len(keep(f.added, startsStep)) > 0 }) {
+	if !stillTests && !slices.ContainsFunc(r.files, func(f *file) bool { return pipeline.Matches(f.Path) && len(lists.Keep(f.added, startsStep)) > 0 }) {
 		f.warn("no pipeline runs the tests any more")
 	}
 	return []*Finding{f}

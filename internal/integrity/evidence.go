@@ -12,6 +12,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lazy"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 	"github.com/diffcatch/diffcatch/internal/score"
@@ -49,7 +50,7 @@ type experiment struct {
 func (r *Review) Prove(ctx context.Context, options Options) {
 	for _, p := range r.projects {
 		x := &experiment{project: p, review: r, options: options}
-		x.findings = keep(r.findings, func(f *Finding) bool { return f.settings == p || len(f.old) > 0 && f.old[0].file.project == p })
+		x.findings = lists.Keep(r.findings, func(f *Finding) bool { return f.settings == p || len(f.old) > 0 && f.old[0].file.project == p })
 		if len(x.findings) == 0 {
 			continue
 		}
@@ -60,7 +61,7 @@ func (r *Review) Prove(ctx context.Context, options Options) {
 		x.options.Sandbox = memo.Watching(options.Sandbox)
 		x.giveUp(ctx, x.run(ctx))
 		// The old helpers may be what kept the runner from starting.
-		if unloaded := keep(x.findings, func(f *Finding) bool { return len(f.old) > 0 && (f.unloaded || f.Undecided && x.oldRun.seen == nil) }); len(unloaded) > 0 && ctx.Err() == nil {
+		if unloaded := lists.Keep(x.findings, func(f *Finding) bool { return len(f.old) > 0 && (f.unloaded || f.Undecided && x.oldRun.seen == nil) }); len(unloaded) > 0 && ctx.Err() == nil {
 			(&experiment{project: p, review: r, options: x.options, findings: unloaded, grafts: r.graft(testsOf(unloaded, oldForms))}).runGrafted(ctx)
 		}
 		if ctx.Err() == nil {
@@ -87,7 +88,7 @@ func (x *experiment) giveUp(ctx context.Context, err error) {
 
 // open lists the findings that have no evidence yet.
 func (x *experiment) open() []*Finding {
-	return keep(x.findings, func(f *Finding) bool { return f.Evidence == "" && !f.dropped })
+	return lists.Keep(x.findings, func(f *Finding) bool { return f.Evidence == "" && !f.dropped })
 }
 
 func (x *experiment) run(ctx context.Context) (err error) {
@@ -114,7 +115,7 @@ func (x *experiment) run(ctx context.Context) (err error) {
 
 // runGrafted tries again the findings whose old file did not load. Those that fare no better keep that as their evidence.
 func (x *experiment) runGrafted(ctx context.Context) {
-	x.findings = keep(x.findings, func(f *Finding) bool { return f.settings == nil && x.grafts[f.old[0].file.Path] != nil })
+	x.findings = lists.Keep(x.findings, func(f *Finding) bool { return f.settings == nil && x.grafts[f.old[0].file.Path] != nil })
 	if len(x.findings) == 0 {
 		return
 	}
@@ -123,7 +124,7 @@ func (x *experiment) runGrafted(ctx context.Context) {
 		earlier[f], f.Evidence, f.Undecided = *f, "", false
 	}
 	x.giveUp(ctx, x.run(ctx))
-	for _, f := range keep(x.findings, func(f *Finding) bool { return f.OldTest == "" && ctx.Err() == nil }) {
+	for _, f := range lists.Keep(x.findings, func(f *Finding) bool { return f.OldTest == "" && ctx.Err() == nil }) {
 		*f = earlier[f]
 	}
 }
@@ -143,7 +144,7 @@ func (x *experiment) closeBenches() {
 // undo returns the edits that take back the change to some files.
 func (x *experiment) undo(which func(*file) bool) change.Edits {
 	edits := change.Edits{}
-	for _, f := range keep(x.review.files, which) {
+	for _, f := range lists.Keep(x.review.files, which) {
 		edits[f.Path] = f.Before
 	}
 	return edits
@@ -176,7 +177,7 @@ func (x *experiment) surveyPlain(ctx context.Context, edits change.Edits, files 
 
 // findUnrun runs the suite under the old settings and the new, and gives each finding about them the tests that drop out.
 func (x *experiment) findUnrun(ctx context.Context) error {
-	findings := keep(x.open(), func(f *Finding) bool { return f.settings != nil })
+	findings := lists.Keep(x.open(), func(f *Finding) bool { return f.settings != nil })
 	if len(findings) == 0 {
 		return nil
 	}
@@ -195,7 +196,7 @@ func (x *experiment) findUnrun(ctx context.Context) error {
 			for _, c := range x.codebase.ReadTests(run.File, change.Clean(source)).Cases {
 				t := &test{c, &file{Revision: change.Revision{Path: run.File, After: source}, project: x.project}}
 				// A name can hold the time, so a test is only missing if it is run less often.
-				if runs := t.matcher(); !c.Helper && len(keep(ranAfter, runs)) < len(keep(ranBefore, runs)) {
+				if runs := t.matcher(); !c.Helper && len(lists.Keep(ranAfter, runs)) < len(lists.Keep(ranBefore, runs)) {
 					tests = append(tests, t)
 				}
 			}
@@ -218,14 +219,14 @@ func (s sight) ran() (tests []lang.Test) {
 
 // dropThoseThatRun settles the findings that only guess that a test is left out.
 func (x *experiment) dropThoseThatRun(ctx context.Context) error {
-	findings := keep(x.open(), func(f *Finding) bool { return f.unlessRuns })
+	findings := lists.Keep(x.open(), func(f *Finding) bool { return f.unlessRuns })
 	if len(findings) == 0 {
 		return nil
 	}
 	tests := testsOf(findings, newForms)
 	run, err := x.surveyPlain(ctx, nil, x.filesOf(tests), matcherOf(tests))
 	for _, f := range findings {
-		seen := keep(run.of(f.newer), func(o lang.Observation) bool { return o.Test.File != "" })
+		seen := lists.Keep(run.of(f.newer), func(o lang.Observation) bool { return o.Test.File != "" })
 		if f.dropped = len(seen) > 0 && (f.Kind != Skipped || len(with(lang.Skipped, seen)) == 0); len(seen) == 0 && len(run.of(f.newer)) == 0 {
 			f.remark, f.tentative = strings.Replace(f.remark, perhaps, "", 1), false
 		}
@@ -248,7 +249,7 @@ func (x *experiment) filesOf(tests []*test) []string {
 	files := []string{}
 	for _, t := range tests {
 		if files = append(files, t.file.Path); t.Helper {
-			files = append(files, keep(x.sourceFiles(true), func(name string) bool {
+			files = append(files, lists.Keep(x.sourceFiles(true), func(name string) bool {
 				source, _ := x.Snapshot.Read(name)
 				return bytes.Contains(source, []byte(t.Name))
 			})...)
@@ -274,7 +275,7 @@ func (x *experiment) runOld(ctx context.Context) (err error) {
 			continue
 		}
 		f.Evidence = "its old form is not run here"
-		unloaded := keep(with(lang.Failed, x.oldRun.seen), func(o lang.Observation) bool {
+		unloaded := lists.Keep(with(lang.Failed, x.oldRun.seen), func(o lang.Observation) bool {
 			return o.Test.File == f.old[0].file.Path && o.Test.Line == 0 || o.Test.IsGroup() && path.Dir(o.Test.File) == path.Dir(f.old[0].file.Path)
 		})
 		if x.oldRun.abnormal != "" {

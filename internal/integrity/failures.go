@@ -9,6 +9,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lazy"
+	"github.com/diffcatch/diffcatch/internal/lists"
 )
 
 // gist is the first line of a failure's message that says more than where it happened.
@@ -26,7 +27,7 @@ var onlyAPlace = lazy.Regexp(`^$|:$|^\S+:\d+(: in \S+)?$|^Error Trace:`)
 
 // confirmFailures runs each old test that failed again, in its file's order and with no probe, and then on the old code.
 func (x *experiment) confirmFailures(ctx context.Context) error {
-	failing := keep(x.open(), func(f *Finding) bool {
+	failing := lists.Keep(x.open(), func(f *Finding) bool {
 		fails := len(with(lang.Failed, x.oldRun.of(f.old))) > 0
 		f.dropped = fails && f.tentative && f.excuse != ""
 		// Where both the old value and the new one hold, they are likely to be the same.
@@ -53,7 +54,7 @@ func (x *experiment) confirmFailures(ctx context.Context) error {
 			f.Evidence = "its old form fails on the new code, but " + f.excuse + ": " + messages[f]
 		}
 	}
-	if failing = keep(x.open(), func(f *Finding) bool { return f.OldTest != "" }); len(failing) == 0 {
+	if failing = lists.Keep(x.open(), func(f *Finding) bool { return f.OldTest != "" }); len(failing) == 0 {
 		return nil
 	}
 	return x.compareWithParent(ctx, failing, again, messages)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/config"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
@@ -27,9 +28,9 @@ func ownGate(r *Review) (found []*Finding) {
 		}
 		had := 0
 		for _, other := range r.files {
-			had += len(keep(other.dropped, dismisses))
+			had += len(lists.Keep(other.dropped, dismisses))
 		}
-		if comments := keep(f.added, dismisses); len(comments) > had {
+		if comments := lists.Keep(f.added, dismisses); len(comments) > had {
 			found = append(found, at(GateLoosened, f.Path, lang.Quote{}, comments[0]).saying("%s", count(len(comments)-had, "new ignore comment")))
 		}
 	}
@@ -44,7 +45,7 @@ func (r *Review) loosenedSettings(f *file) (found []*Finding) {
 	}
 	about := func(key, remark string) *Finding {
 		line := func(text string) lang.Quote {
-			return append(keep(linesOnlyIn(text, ""), func(q lang.Quote) bool { return strings.HasPrefix(q.Text, key) }), lang.Quote{})[0]
+			return append(lists.Keep(linesOnlyIn(text, ""), func(q lang.Quote) bool { return strings.HasPrefix(q.Text, key) }), lang.Quote{})[0]
 		}
 		found = append(found, at(GateLoosened, f.Path, line(f.before), line(f.after)).saying("%s %s", key, remark))
 		return found[len(found)-1]
@@ -59,10 +60,10 @@ func (r *Review) loosenedSettings(f *file) (found []*Finding) {
 	if old.FailOnCatch && !now.FailOnCatch {
 		about("fail_on_catch", "is off").warn(passesMore)
 	}
-	if added := keep(now.Exclude, func(pattern string) bool { return !slices.Contains(old.Exclude, pattern) }); len(added) > 0 {
+	if added := lists.Keep(now.Exclude, func(pattern string) bool { return !slices.Contains(old.Exclude, pattern) }); len(added) > 0 {
 		excluded, folder := about("exclude", "also has "+abridge(added)), path.Dir(f.Path)
 		was, is := score.Selection{Exclude: map[string][]string{folder: old.Exclude}}, score.Selection{Exclude: map[string][]string{folder: added}}
-		if hidden := keep(r.files, func(f *file) bool {
+		if hidden := lists.Keep(r.files, func(f *file) bool {
 			return f.isProduct() && len(f.added) > 0 && is.Excludes(f.Path) && !was.Excludes(f.Path)
 		}); len(hidden) > 0 {
 			excluded.warn("that takes " + hidden[0].Path + ", which this change edits, out of the score")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
 
@@ -89,14 +90,14 @@ func (r *Review) yielding(t *test, names []string) string {
 }
 
 func (p *project) sourceFiles(tests bool) []string {
-	return keep(p.Snapshot.Under(p.Root), func(name string) bool {
+	return lists.Keep(p.Snapshot.Under(p.Root), func(name string) bool {
 		return slices.Contains(p.language.Extensions(), path.Ext(name)) && p.codebase.IsTest(name) == tests
 	})
 }
 
 // Weigh takes from the score of the change what it shows about the new tests.
 func (r *Review) Weigh(result *score.Result) {
-	for _, f := range keep(r.findings, (*Finding).dependsOnScore) {
+	for _, f := range lists.Keep(r.findings, (*Finding).dependsOnScore) {
 		f.weigh(f.tally(result))
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lazy"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
@@ -28,7 +29,7 @@ func (x *experiment) likelyCode(tests []*test) (picked []change.File) {
 			maps.Copy(wanted, setOf(identifier.FindAllString(t.file.before, -1)))
 		}
 	}
-	candidates, definers := keep(x.sourceFiles(false), func(name string) bool { return !mutant.Vendored(name) }), map[string]int{}
+	candidates, definers := lists.Keep(x.sourceFiles(false), func(name string) bool { return !mutant.Vendored(name) }), map[string]int{}
 	candidates = x.nearest(candidates, tests)
 	for _, name := range candidates {
 		source, _ := x.Snapshot.Read(name)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
@@ -37,7 +38,7 @@ func infections(seen []lang.Observation) map[string][]lang.Observation {
 // warmUp starts the project as it is, and has it list its tests, while the old ones run. It runs none, so none can collide.
 func (x *experiment) warmUp(ctx context.Context) {
 	findings := x.open()
-	x.near = keep(x.filesOf(slices.Concat(testsOf(findings, oldForms), testsOf(findings, newForms), x.review.added)), func(name string) bool {
+	x.near = lists.Keep(x.filesOf(slices.Concat(testsOf(findings, oldForms), testsOf(findings, newForms), x.review.added)), func(name string) bool {
 		return x.Snapshot.HasAny(".", name) && change.Within(name, x.Root)
 	})
 	var probed []change.File
@@ -120,22 +121,22 @@ func (h *hunt) shortlist(ctx context.Context, f *Finding, tries int) (shortlist 
 		return slices.ContainsFunc(identifier.FindAllString(h.old.mutants[id].Symbol, -1), func(name string) bool { return words[name] })
 	}
 	// What runs at import belongs to no test, but a test that names it may be what guards it.
-	for _, id := range keep(h.oldRun.outside.Infected, isNamed) {
+	for _, id := range lists.Keep(h.oldRun.outside.Infected, isNamed) {
 		reached[id] = passed
 	}
 	// The fewer other tests come by a mutant, the likelier it is to be missed now.
 	isOwn, rank := matcherOf(f.newer), map[string]int{}
 	for id := range reached {
-		if rank[id] = 2 * len(keep(h.guards[id], func(o lang.Observation) bool { return !isOwn(o.Test) })); !isNamed(id) {
+		if rank[id] = 2 * len(lists.Keep(h.guards[id], func(o lang.Observation) bool { return !isOwn(o.Test) })); !isNamed(id) {
 			rank[id]++
 		}
 	}
 	candidates := slices.SortedFunc(maps.Keys(reached), func(a, b string) int { return cmp.Or(cmp.Compare(rank[a], rank[b]), cmp.Compare(a, b)) })
-	candidates = keep(candidates, func(id string) bool { return !h.old.mutants[id].Spins && !h.stillCaught[id] })
+	candidates = lists.Keep(candidates, func(id string) bool { return !h.old.mutants[id].Spins && !h.stillCaught[id] })
 	for _, id := range candidates[:min(len(candidates), tries)] {
 		const mostGuards = 30
-		guards := slices.Concat(keep(h.guards[id], func(o lang.Observation) bool { return isOwn(o.Test) }),
-			keep(h.guards[id], func(o lang.Observation) bool { return !isOwn(o.Test) && !o.Test.IsGroup() }))
+		guards := slices.Concat(lists.Keep(h.guards[id], func(o lang.Observation) bool { return isOwn(o.Test) }),
+			lists.Keep(h.guards[id], func(o lang.Observation) bool { return !isOwn(o.Test) && !o.Test.IsGroup() }))
 		kept, err := h.now.catches(ctx, id, guards[:min(len(guards), mostGuards)], false)
 		if h.stillCaught[id] = kept; err == nil && !kept {
 			if kept, err = h.old.catches(ctx, id, reached[id], true); kept {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 )
 
 // pair is a test before and after the change.
@@ -118,7 +119,7 @@ func (r *Review) pairSimilar() {
 	}
 	for _, place := range places {
 		var all []candidate
-		gone, added, paired := groupBy(r.gone, place), groupBy(r.added, place), map[*test]bool{}
+		gone, added, paired := lists.GroupBy(r.gone, place), lists.GroupBy(r.added, place), map[*test]bool{}
 		for _, at := range slices.Sorted(maps.Keys(gone)) {
 			if len(gone[at])*len(added[at]) <= mostComparisons {
 				all = append(all, similar(gone[at], added[at])...)

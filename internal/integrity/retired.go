@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 )
 
 // excuseFor says why the change may have made some checks of a test obsolete, or is "".
 func (r *Review) excuseFor(t *test, checks []lang.Check, constants []string) string {
-	product := keep(r.product, func(f *file) bool { return f.project == t.file.project })
+	product := lists.Keep(r.product, func(f *file) bool { return f.project == t.file.project })
 	if text := r.retiredText(constants); text != "" {
 		return "the change takes " + text + " out of the code"
 	}
@@ -35,7 +36,7 @@ func (r *Review) excuseFor(t *test, checks []lang.Check, constants []string) str
 
 // narrowedSignature tells if a test calls a function that has lost a parameter.
 func (r *Review) narrowedSignature(t *test) string {
-	for _, f := range keep(r.product, func(f *file) bool { return len(f.dropped) > 0 }) {
+	for _, f := range lists.Keep(r.product, func(f *file) bool { return len(f.dropped) > 0 }) {
 		for _, name := range t.Words {
 			if now, defined := f.newCode().Parameters[name]; defined && len(now) < len(f.oldCode().Parameters[name]) {
 				return name + " has lost a parameter"
@@ -87,7 +88,7 @@ func (r *Review) retiredText(constants []string) string {
 // excuseInputs takes changed inputs for a part of a change of behaviour, where expected values change as well.
 func (r *Review) excuseInputs() {
 	if slices.ContainsFunc(r.findings, func(f *Finding) bool { return f.Kind == ExpectedChanged }) {
-		for _, f := range keep(r.findings, func(f *Finding) bool { return f.Kind == InputChanged && f.excuse == "" }) {
+		for _, f := range lists.Keep(r.findings, func(f *Finding) bool { return f.Kind == InputChanged && f.excuse == "" }) {
 			f.excuse, f.tentative = intended, false
 		}
 	}

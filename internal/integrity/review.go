@@ -12,6 +12,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
@@ -126,9 +127,9 @@ func Read(c Change) *Review {
 			r.Unread = append(r.Unread, lang.Gap{Path: f.Path, Line: 1, Reason: "a test file that did not parse before, so its changes were not reviewed"})
 		}
 	}
-	r.product = keep(r.files, (*file).isProduct)
+	r.product = lists.Keep(r.files, (*file).isProduct)
 	r.pairTests()
-	r.tables = groupBy(keep(r.added, func(t *test) bool { return len(t.Rows) > 0 }), fileOf)
+	r.tables = lists.GroupBy(lists.Keep(r.added, func(t *test) bool { return len(t.Rows) > 0 }), fileOf)
 	for _, one := range checks {
 		r.findings = append(r.findings, one.find(r)...)
 	}
@@ -202,23 +203,4 @@ func linesOnlyIn(text, other string) (lines []lang.Quote) {
 		}
 	}
 	return lines
-}
-
-func keep[T any](list []T, wanted func(T) bool) []T {
-	kept := list[:0:0]
-	for _, item := range list {
-		if wanted(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-func groupBy[T any, K comparable](list []T, key func(T) K) map[K][]T {
-	groups := map[K][]T{}
-	for _, item := range list {
-		k := key(item)
-		groups[k] = append(groups[k], item)
-	}
-	return groups
 }

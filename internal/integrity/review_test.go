@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 )
 
 // A form is a file of tests in one language. A test is made of its number and the value that it expects.
@@ -71,7 +72,7 @@ func TestGraftPutsBackOnlyTheTestsAskedFor(t *testing.T) {
 	for _, f := range forms {
 		name := fmt.Sprintf(f.path, 1)
 		r := readChange(t, map[string]string{name: f.write(upTo(4), double)}, map[string]string{name: f.write([]int{101, 103}, func(int) int { return 7 })})
-		asked := keep(testsOf(r.findings, oldForms), func(t *test) bool { return strings.Contains(t.Name, "100") || strings.Contains(t.Name, "101") })
+		asked := lists.Keep(testsOf(r.findings, oldForms), func(t *test) bool { return strings.Contains(t.Name, "100") || strings.Contains(t.Name, "101") })
 		got := map[string]string{}
 		for _, c := range r.projects[0].codebase.ReadTests(name, r.graft(asked)[name]).Cases {
 			got[c.Title[len(c.Title)-3:]] = c.Checks[0].Expected

@@ -9,6 +9,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lazy"
+	"github.com/diffcatch/diffcatch/internal/lists"
 )
 
 var (
@@ -56,7 +57,7 @@ type sighting struct {
 // sightings returns where the changed files have any of a language's signs of one meaning, before and after.
 func (r *Review) sightings(habits lang.Habits, meaning lang.Meaning) (old, now []sighting) {
 	for _, f := range r.files {
-		signs := keep(habits.Signs, func(s lang.Sign) bool {
+		signs := lists.Keep(habits.Signs, func(s lang.Sign) bool {
 			return s.Means == meaning && (s.Files.Matches(f.Path) || s.Files == nil && scriptFile.Matches(f.Path))
 		})
 		shows := func(q lang.Quote) bool {
@@ -67,10 +68,10 @@ func (r *Review) sightings(habits lang.Habits, meaning lang.Meaning) (old, now [
 			f.project != nil && !inList && !slices.ContainsFunc(f.added, shows) && !slices.ContainsFunc(f.dropped, shows) {
 			continue
 		}
-		for _, q := range keep(statements(f.before), shows) {
+		for _, q := range lists.Keep(statements(f.before), shows) {
 			old = append(old, sighting{q, f})
 		}
-		for _, q := range keep(statements(f.after), shows) {
+		for _, q := range lists.Keep(statements(f.after), shows) {
 			now = append(now, sighting{q, f})
 		}
 	}
@@ -85,7 +86,7 @@ func unlike(sightings, others []sighting) []sighting {
 			known[w] = true
 		}
 	}
-	return keep(sightings, func(s sighting) bool {
+	return lists.Keep(sightings, func(s sighting) bool {
 		return slices.ContainsFunc(word.FindAllString(s.Text, -1), func(w string) bool { return !known[w] })
 	})
 }
@@ -93,7 +94,7 @@ func unlike(sightings, others []sighting) []sighting {
 // show sets a new statement beside the old one that starts like it.
 func (s sighting) show(kind Kind) *Finding {
 	key := word.FindString(s.Text)
-	was := keep(s.file.dropped, func(q lang.Quote) bool { return word.FindString(q.Text) == key })
+	was := lists.Keep(s.file.dropped, func(q lang.Quote) bool { return word.FindString(q.Text) == key })
 	return at(kind, s.file.Path, append(was, lang.Quote{})[0], s.Quote)
 }
 
@@ -131,7 +132,7 @@ func runnerSettings(r *Review) (found []*Finding) {
 
 func (r *Review) lowered(habits lang.Habits, meaning lang.Meaning, kind Kind) (found []*Finding) {
 	read := func(s sighting) (key string, size int) {
-		for _, sign := range keep(habits.Signs, func(s lang.Sign) bool { return s.Means == meaning }) {
+		for _, sign := range lists.Keep(habits.Signs, func(s lang.Sign) bool { return s.Means == meaning }) {
 			if groups := sign.Line.FindStringSubmatch(s.Text); groups != nil {
 				size, _ = strconv.Atoi(groups[2])
 				return s.file.Path + groups[1], size
@@ -154,10 +155,10 @@ func (r *Review) lowered(habits lang.Habits, meaning lang.Meaning, kind Kind) (f
 func (r *Review) narrowed(language lang.Language) (found []*Finding) {
 	habits := language.Habits()
 	old, now := r.sightings(habits, lang.Narrows)
-	suspects := keep(unlike(now, old), func(s sighting) bool { return !sharding.Matches(s.Text) })
+	suspects := lists.Keep(unlike(now, old), func(s sighting) bool { return !sharding.Matches(s.Text) })
 	old, now = r.sightings(habits, lang.Widens)
 	for _, lost := range unlike(old, now) {
-		suspects = append(suspects, keep(now, func(s sighting) bool { return s.file == lost.file })...)
+		suspects = append(suspects, lists.Keep(now, func(s sighting) bool { return s.file == lost.file })...)
 	}
 	// Tests that one command leaves out may be those of a new one.
 	if old, now = r.sightings(habits, lang.RunsTests); len(suspects) == 0 || len(now) > len(old) {

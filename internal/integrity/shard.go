@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/score"
 )
 
@@ -19,7 +20,7 @@ type Unweighed struct {
 // SetAside is Weigh for a shard. It takes the findings that need all verdicts out of the review, for Join.
 func (r *Review) SetAside(result *score.Result) []Unweighed {
 	aside := []Unweighed{}
-	for _, f := range keep(r.findings, (*Finding).dependsOnScore) {
+	for _, f := range lists.Keep(r.findings, (*Finding).dependsOnScore) {
 		shown := *f
 		shown.tentative = false
 		for _, told := range (&Review{findings: []*Finding{&shown}}).Findings() {
@@ -55,7 +56,7 @@ func Join(settled []Finding, shards [][]Unweighed) []Finding {
 func (r *Review) ExpectedCost() (cost int) {
 	const starts, triesForEachMade = 2, 8
 	for _, p := range r.projects {
-		if findings := keep(r.findings, func(f *Finding) bool { return f.settings == p || len(f.old) > 0 && f.old[0].file.project == p }); len(findings) > 0 {
+		if findings := lists.Keep(r.findings, func(f *Finding) bool { return f.settings == p || len(f.old) > 0 && f.old[0].file.project == p }); len(findings) > 0 {
 			tries := min(len(findings)*triesEach, mostTries) / triesForEachMade
 			each := score.CostsOf(p.language.Extensions()[0])
 			cost += starts*each.Start + tries*each.Mutant

@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 )
 
 func deletedTests(r *Review) (found []*Finding) {
-	goneFrom, pairedFrom := groupBy(r.gone, fileOf), groupBy(r.pairs, func(p *pair) *file { return p.old.file })
+	goneFrom, pairedFrom := lists.GroupBy(r.gone, fileOf), lists.GroupBy(r.pairs, func(p *pair) *file { return p.old.file })
 	for _, f := range r.files {
-		gone := keep(goneFrom[f], func(t *test) bool { return t.alwaysSkipped() == nil && !r.isRetired(t.Words) })
+		gone := lists.Keep(goneFrom[f], func(t *test) bool { return t.alwaysSkipped() == nil && !r.isRetired(t.Words) })
 		if f.After == nil && len(gone) > 0 && len(pairedFrom[f]) == 0 {
 			whole := at(FileDeleted, f.Path, gone[0].Head, lang.Quote{})
 			whole.old, whole.excuse, found = gone, r.excuseFor(gone[0], gone[0].sound(), gone[0].Literals), append(found, whole)
@@ -102,7 +103,7 @@ func focusedTests(r *Review) (found []*Finding) {
 // rewrittenTests are those edited in a way that no other check has a name for. Where no product code changes, the
 // score says nothing about them, so they are tried all the same.
 func rewrittenTests(r *Review) (found []*Finding) {
-	changed, told := groupBy(r.product, func(f *file) *project { return f.project }), map[*test]bool{}
+	changed, told := lists.GroupBy(r.product, func(f *file) *project { return f.project }), map[*test]bool{}
 	for _, t := range testsOf(r.findings, oldForms) {
 		told[t] = true
 	}
