@@ -3,6 +3,7 @@ package score
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
@@ -17,10 +18,14 @@ type Borrowed struct {
 	Worker  lang.Worker
 }
 
+// usualStart stands for the time that the borrowed worker took to start.
+const usualStart = 1500 * time.Millisecond
+
 // Judge scores some of the plan's mutants as Run would, and returns their verdicts. It leaves the worker open.
 func (b Borrowed) Judge(ctx context.Context, ids []string, options Options) (verdicts []Verdict, _ error) {
 	crew := newCrew(b.Scratch, b.Runner, max(1, min(options.Jobs, len(ids))), options.Trace)
 	crew.hands[0], crew.reluctant = &hand{worker: b.Worker}, true
+	crew.startCost.Store(int64(usualStart))
 	defer func() {
 		crew.hands = crew.hands[1:]
 		crew.dismiss()

@@ -3,6 +3,7 @@ package score
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -19,10 +20,9 @@ type crew struct {
 	turn *semaphore.Weighted
 	// reluctant is set if there is likely to be so little to do that the first hand ends before another has started.
 	reluctant bool
+	// startCost is how long a hand takes to get ready. It is 0 until that is known.
+	startCost atomic.Int64
 }
-
-// reluctance is how long the first hand of such a crew works alone at each stage.
-const reluctance = 1500 * time.Millisecond
 
 // wholeTurn is the weight of a run that no other may be beside.
 const wholeTurn = 1 << 30
@@ -69,17 +69,29 @@ func (c *crew) all(ctx context.Context, work func(ctx context.Context, h *hand, 
 		group.Go(func() error {
 			if i == 0 {
 				defer close(firstEnded)
-			} else if c.reluctant && h.worker == nil {
-				select {
-				case <-firstEnded:
-					return nil
-				case <-time.After(reluctance):
-				}
+			} else if c.reluctant && h.worker == nil && !c.isWorthStarting(firstEnded) {
+				return nil
 			}
 			return work(ctx, h, i == 0)
 		})
 	}
 	return group.Wait()
+}
+
+// isWorthStarting waits until the first hand has worked for as long as another would take to start, or has ended.
+func (c *crew) isWorthStarting(firstEnded <-chan struct{}) bool {
+	for waited := time.Duration(0); ; {
+		select {
+		case <-firstEnded:
+			return false
+		case <-time.After(glance):
+		}
+		if cost := time.Duration(c.startCost.Load()); cost > 0 {
+			if waited += glance; waited >= cost {
+				return true
+			}
+		}
+	}
 }
 
 // takeTurn waits until a run of the given contact may start, and returns the function that ends its turn.

@@ -34,6 +34,8 @@ type ledger struct {
 	elapsed time.Duration
 	// loading is how long the suite takes to get to its first test, and setUp how long the first test took.
 	loading, setUp time.Duration
+	// listing is how long the first worker took to start and to list the near tests.
+	listing time.Duration
 	// blind is set if probes or forking change what the tests do, so that a survey proves nothing.
 	blind bool
 	// contact is the least that any run is taken to have, as when importing the project opens a connection.

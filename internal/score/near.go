@@ -66,6 +66,7 @@ func (r *run) tryHinted(ctx context.Context, hints hints) (allPassed bool, err e
 	}
 	err = r.huntDuring(ctx, warmUp, func(ctx context.Context, worker lang.Worker) (err error) {
 		allPassed, err = r.surveyNear(ctx, worker, hints)
+		r.locked(func() { r.crew.startCost.CompareAndSwap(0, int64(max(r.listing, 1))) })
 		return err
 	})
 	return allPassed, err
@@ -75,7 +76,8 @@ func (r *run) surveyNear(ctx context.Context, worker lang.Worker, hints hints) (
 	started := time.Now()
 	listed, err := worker.List(ctx, hints.paths())
 	r.locked(func() {
-		if r.loading = max(r.loading, time.Since(started)); err == nil && len(r.plan.addedTests()) > 0 {
+		r.listing = time.Since(started)
+		if r.loading = max(r.loading, r.listing); err == nil && len(r.plan.addedTests()) > 0 {
 			r.restore(listed)
 		}
 	})

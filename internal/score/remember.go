@@ -89,7 +89,7 @@ func (r *run) noteFindings(last *lastRun) *lastRun {
 		if s.killer != nil {
 			f.Killer = placesOf(s.killer)
 		}
-		if r.grouped {
+		if r.grouped || s.Status.Missed() {
 			f.Infects, f.ReadBy = placesOf(s.infects...), placesOf(s.readBy...)
 		}
 		if earlier, _ := r.plan.recollection.findingFor(s.Mutant); s.Evidence == timeLimit {

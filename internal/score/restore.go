@@ -91,6 +91,12 @@ func (r *run) restore(listed []lang.Test) {
 		if f.isSure() && (f.Status == Invalid || len(added) == 0 || f.Status.Caught() && (f.ProvedAlone || inOrderStands)) {
 			f.ProvedInOrder = f.ProvedInOrder && inOrderStands
 			r.restoreVerdict(s, f)
+		} else if f.Status == Survived && len(listed) > 0 && !inGroups(listed) {
+			// The baseline plans its branches by these, before it finds them anew.
+			for _, place := range f.Infects {
+				s.infects = append(s.infects, r.test(last.Tests[place].Test))
+			}
+			r.suspectSurvival(s)
 		}
 	}
 	// A gate needs the suite to pass now, and a watch needs to see it run.
