@@ -67,15 +67,20 @@ func TestEachRuleHasItsCase(t *testing.T) {
 		"monotonic change":         {title: "Add coupons"},
 		"access control":           {Catch: Catch{Kind: value.Flipped, Symbol: "has_permission"}},
 	}
-	names := map[string]bool{"few inputs": false}
+	// These are the rules that docs/catch.md says dismiss a catch.
+	dismissing := []string{
+		"pinned", "announced", "accidental crash", "unlike any caller", "flakiness", "broken runner", "server down", "broken mock", "doubtful mock",
+		"broken data provider", "not implemented", "pair order", "undefined name", "type mismatch", "reflection", "visibility", "expects particular calls",
+	}
+	names := []string{"few inputs"}
 	for _, d := range doubts {
-		names[d.name] = d.factor == 0
+		names = append(names, d.name)
 	}
 	for _, s := range signs {
-		names[s.name] = false
+		names = append(names, s.name)
 	}
-	for name, dismisses := range names {
-		c := cases[name]
+	for _, name := range names {
+		c, dismisses := cases[name], slices.Contains(dismissing, name)
 		Weigh(&c.Catch, &Change{Intent: Intent{Title: c.title}, Added: c.added})
 		if !slices.ContainsFunc(c.Reasons, func(r Reason) bool { return r.Assessor == name && r.Evidence != "" }) || dismisses != (c.DismissedBy == name) {
 			t.Errorf("%s: dismissed by %q, with %v", name, c.DismissedBy, c.Reasons)
@@ -123,11 +128,11 @@ func TestChooseAsksTheBestVerified(t *testing.T) {
 func TestIntentOfAPullRequest(t *testing.T) {
 	event := filepath.Join(t.TempDir(), "event.json")
 	_ = os.WriteFile(event, []byte(`{"pull_request": {"title": "Tidy up", "body": "No change."}}`), 0o600)
-	messages := []string{"wip\n\nmore\n"}
+	messages := []string{"\nwip\n\nmore\n", "again\n\nstill more", "last"}
 	if got := IntentOf(messages, func(name string) string { return map[string]string{"GITHUB_EVENT_PATH": event}[name] }); got.Title != "Tidy up" || !strings.Contains(got.Summary, "wip") {
 		t.Errorf("got %+v", got)
 	}
-	if got := IntentOf(messages, func(string) string { return "" }); got != (Intent{Title: "wip", Summary: "more"}) {
+	if got := IntentOf(messages, func(string) string { return "" }); got != (Intent{Title: "wip; again; last", Summary: "more\nstill more"}) {
 		t.Errorf("got %+v", got)
 	}
 }

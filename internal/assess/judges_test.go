@@ -31,7 +31,10 @@ func (j *judge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		tokens = append(tokens, map[string]any{"token": token, "logprob": math.Log(probability)})
 	}
 	choice := map[string]any{"message": map[string]any{"content": j.reply}}
-	if !request.Logprobs {
+	// A model answers in the form that it is asked for, and only if there is a question.
+	if form := map[bool]string{false: "High, Medium or Low", true: "Yes if"}[request.Logprobs]; len(request.Messages) != 2 || !strings.Contains(request.Messages[0].Content, form) {
+		w.WriteHeader(http.StatusBadRequest)
+	} else if !request.Logprobs {
 		j.asked = append(j.asked, request.Messages[1].Content)
 	} else if tokens != nil {
 		choice["logprobs"] = map[string]any{"content": []any{map[string]any{"token": "first", "top_logprobs": tokens}}}
@@ -74,6 +77,12 @@ func TestJudgesScaleAScore(t *testing.T) {
 			[]*judge{{reply: "High"}, {reply: "Low", odds: odds{"No": 1}}, {reply: "Medium", odds: odds{"Yes": 1}}},
 			"0.50", "token probability ×0.50, bucket median ×1.00, llamacpp:0 high, llamacpp:1 low, llamacpp:2 medium", noOdds,
 		},
+		"a tie is no sign of a bug": {
+			[]*judge{{reply: "Medium", odds: odds{"No": 0.5, "Yes": 0.5}}}, "0.71", "token probability ×0.71, bucket median ×1.00, llamacpp:0 medium", "",
+		},
+		"leaning towards it": {
+			[]*judge{{reply: "Medium", odds: odds{"No": 0.25, "Yes": 0.5}}}, "1.41", "token probability ×1.41, bucket median ×1.00, llamacpp:0 medium", "",
+		},
 		"the median of two": {
 			[]*judge{{reply: "High"}, {reply: "Medium"}}, "1.41", "bucket median ×1.41, llamacpp:0 high, llamacpp:1 medium", noOdds,
 		},
@@ -105,12 +114,12 @@ func TestAUselessReplyIsReportedOnceAndNotKept(t *testing.T) {
 
 func TestAJudgeSeesWhatMattersOfALargeChangeAndNoSecret(t *testing.T) {
 	filler := strings.Repeat("+unrelated line\n", 2000)
-	j, c := &judge{reply: "High: it rounds up"}, pageCount()
+	j, c := &judge{reply: "High: it rounds\nup"}, pageCount()
 	c.Code, c.Test, c.Trace = "return n // size + 1", filler+"assert page_count(20, 10) == 2", "password=hunter2"
 	panel := panelOf(t, filler+"+"+c.Code+"\n"+filler, j)
 	panel.Judge(t.Context(), []*Catch{c}, &Change{Intent: Intent{Title: "Tidy paging"}})
 	question := j.asked[0]
-	for _, part := range []string{"Tidy paging", c.Code, "== 2", c.Statement(), "password=***"} {
+	for _, part := range []string{model.Quote("Tidy paging\n\n"), c.Code, "== 2", c.Statement(), "password=***"} {
 		if !strings.Contains(question, part) {
 			t.Errorf("the question lacks %q", part)
 		}

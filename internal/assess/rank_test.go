@@ -2,6 +2,7 @@ package assess
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +14,10 @@ func whole(digits string) *value.Value { return &value.Value{Kind: value.Int, Te
 
 func holding(kind value.Kind, items ...*value.Value) *value.Value {
 	return &value.Value{Kind: kind, Items: items}
+}
+
+func count(n int) *value.Value {
+	return holding(value.List, slices.Repeat([]*value.Value{whole("1")}, n)...)
 }
 
 func edited(before, after string) Facts {
@@ -42,6 +47,7 @@ func TestWhatTheAssessorsSay(t *testing.T) {
 	}{
 		{want: "", Catch: Catch{Kind: value.Altered}},
 		{want: "hang +2.0", title: "Fix it", Catch: Catch{Kind: value.Hangs, Facts: Facts{PinnedOtherwise: "t", Traits: unclosed.Traits}}},
+		{want: "hang +2.0", title: "Fix it", Catch: Catch{Kind: value.Hangs}},
 		{want: "new refusal +1.5", Catch: Catch{Kind: value.Refuses}},
 		{want: "new refusal +1.0", Catch: Catch{Kind: value.Refuses, Facts: edited("", "raise Empty")}},
 		{want: "key change +1.5", Catch: Catch{Kind: value.Missing, Facts: Facts{Was: user}}},
@@ -63,6 +69,7 @@ func TestWhatTheAssessorsSay(t *testing.T) {
 		{want: "access control +1.5", Catch: Catch{Subject: "get().Status", Facts: Facts{Was: whole("403"), Now: whole("200")}}},
 		{want: "access control +2.2", Catch: Catch{Subject: "get().status", Probe: asGuest, Facts: Facts{Was: whole("200"), Now: whole("401")}}},
 		{want: "access control +1.5", Catch: Catch{Probe: asGuest, Facts: Facts{Was: refusal("PermissionError"), Added: []string{"role == GUEST"}}}},
+		{want: "access control +2.2", Catch: Catch{Probe: holding(value.Call, text("")), Facts: Facts{Now: refusal("Forbidden")}}},
 		{want: "", Catch: Catch{Subject: "get().status", Facts: Facts{Was: whole("401"), Now: whole("403")}}},
 		{want: "", Catch: Catch{Subject: "total()", Symbol: "has_permission", Facts: Facts{Was: whole("403"), Now: refusal("ValueError")}}},
 
@@ -95,6 +102,10 @@ func TestWhatTheAssessorsSay(t *testing.T) {
 		{want: "", Catch: Catch{Probe: pairs, Facts: Facts{Was: text("a=1 b=2"), Now: text("a=1, b=2")}}},
 		{want: "", Catch: Catch{Probe: pairs, Facts: Facts{Was: text("a!"), Now: text("a?")}}},
 		{want: "hard to answer ×0.60, pair order dismisses", Catch: Catch{Kind: value.Reordered, Probe: &value.Value{Kind: value.List, Type: "FrozenSet"}}},
+		{want: "hard to answer ×0.60", Catch: Catch{Kind: value.Reordered, Probe: count(2), Facts: Facts{Was: count(7)}}},
+		{want: "hard to answer ×0.59", Catch: Catch{Kind: value.Reordered, Facts: Facts{Was: count(8)}}},
+		{want: "", Catch: Catch{Kind: value.Altered, Facts: Facts{Was: count(30)}}},
+		{want: "hard to answer ×0.17", Catch: Catch{Subject: strings.Repeat("x", 9000)}},
 		{want: "hard to answer ×0.60", Catch: Catch{Kind: value.Reordered, Probe: holding(value.List, holding(value.Record, whole("1")))}},
 
 		{want: "type mismatch dismisses", Catch: Catch{Facts: Facts{Signature: "total has another parameter"}}},
@@ -103,11 +114,15 @@ func TestWhatTheAssessorsSay(t *testing.T) {
 		{want: "", Catch: Catch{Probe: maker, Facts: Facts{Source: "vars(cart._items)", HasPublicWay: true}}},
 
 		{want: "announced dismisses", title: "Call it 'basic'", Catch: Catch{Facts: edited(`plan(3, "free")`, `plan(3, "basic")`)}},
+		{want: "", title: "Charge 105", Catch: Catch{Facts: edited("fee = 2.5", "fee = 1.5")}},
 		{want: "", title: "Free from 750", Catch: Catch{Facts: edited("n >= 100", "n >= 75")}},
 		{want: "", title: "Free from 75", Catch: Catch{Facts: edited("n >= 100", "n > 75")}},
 		{want: "", title: "Free from 75", Catch: Catch{Facts: edited("f(100, 2)", "f(75, 3)")}},
 
 		{want: "spelled out ×0.40", added: `f"{n} is not valid"`, Catch: Catch{Facts: Facts{Was: text("bad"), Now: text("7 is not valid")}}},
+		{want: "spelled out ×0.40", added: `"(none"`, Catch: Catch{Facts: Facts{Now: text("(none")}}},
+		{want: "spelled out ×0.40", added: `f"no such (key {k}"`, Catch: Catch{Facts: Facts{Now: text("no such (key")}}},
+		{want: "", added: `return 1`, Catch: Catch{Facts: Facts{Now: text("\xff")}}},
 		{want: "spelled out ×0.40", added: `return "n/a"`, Catch: Catch{Facts: Facts{Now: text("n/a")}}},
 		{want: "", added: `return not valid`, Catch: Catch{Facts: Facts{Now: text("not valid")}}},
 		{want: "", added: `"is not valid"`, Catch: Catch{Facts: Facts{Was: text("6 is not valid"), Now: text("7 is not valid")}}},
@@ -154,6 +169,9 @@ func TestWhatAQuestionIsWorthAfterAnother(t *testing.T) {
 		{"one type of crash in a function", "a f 1 f crashes E_x 1 x", "a f 2 f crashes E_y 2 y", "0.10"},
 		{"and in a file", "a f 1 f crashes E_x 1 x", "a g 2 g crashes E_y 2 y", "0.30"},
 		{"and in two", "a f 1 f crashes E_x 1 x", "b g 2 g crashes E_y 2 y", "1.00"},
+		{"two types of crash", "a f 1 f crashes E_x 1 x", "a g 2 g crashes F_x 2 y", "1.00"},
+		{"a crash and a refusal of one type", "a f 1 f refuses E 1 x", "a g 2 g crashes E 2 y", "1.00"},
+		{"two calls that go wrong in two ways", "a f 1 f altered - 1 2", "a f 1 g refuses E 1 x", "1.00"},
 		{"one call that goes wrong in two ways", "a f 1 f altered - 1 2", "a f 1 f refuses E 1 x", "0.30"},
 		{"a result and an error on one line", "a f 1 f refuses E 1 x", "a f 1 f altered - 3 4", "1.00"},
 		{"two refusals on one line", "a f 1 f refuses E 1 x", "a f 1 f refuses F 2 y", "0.45"},

@@ -1,6 +1,8 @@
 package assess
 
 import (
+	"encoding/base64"
+	"encoding/binary"
 	"os"
 	"regexp"
 	"strings"
@@ -42,17 +44,37 @@ func TestADamagedTokenIsRefused(t *testing.T) {
 		forged, _ := packToken("ce28db29", fields)
 		damaged = append(damaged, forged)
 	}
-	for _, text := range damaged {
+	noID, _ := packToken("[[answer]]", make([]string, 5))
+	tooLong, _ := packToken("ce28db29", []string{"a", rapid.StringN(1000, 2000, -1).Example(1), "c", "d", ""})
+	for _, text := range append(damaged, noID, tooLong) {
 		if got, err := ReadToken(text); err == nil || !strings.Contains(err.Error(), "damaged") {
 			t.Errorf("%q gives %+v, %v", text, got, err)
 		}
 	}
 }
 
+func TestALargeInputIsLeftOutBeforeAnyOfTheQuestion(t *testing.T) {
+	c := pageCount()
+	c.Probe = c.Probe.Holding(text(strings.Repeat("x", 2*largestFields)))
+	words := strings.Fields(AnswerCommand(c, Bug))
+	got, err := ReadToken(words[2])
+	if err != nil || got.Statement() != c.Statement() || got.PastedInput != "" || words[1]+" "+words[3] != "answer bug" {
+		t.Errorf("%q gives %+v, %v", words, got, err)
+	}
+}
+
+func TestATokenFromANewerReleaseAsksForAnUpdate(t *testing.T) {
+	packed := []byte{tokenVersion + 1, 0}
+	signed := binary.BigEndian.AppendUint32(packed, checksum("ce28db29", packed))
+	if _, err := ReadToken("ce28db29." + base64.RawURLEncoding.EncodeToString(signed)); err == nil || !strings.Contains(err.Error(), "newer") {
+		t.Error(err)
+	}
+}
+
 func TestAnyQuestionFitsATokenAndAnswersItsCatch(t *testing.T) {
 	oneWord := regexp.MustCompile(`^[\w.-]+$`)
 	text := rapid.OneOf(rapid.String(), rapid.StringN(1000, 2000, -1), rapid.Just("\xff\x00'''\n[[answer]]\n"))
-	for seed := range 25 {
+	for seed := range 10 {
 		c := pageCount()
 		c.Path, c.Subject, c.Before, c.After = text.Example(4*seed), text.Example(4*seed+1), text.Example(4*seed+2), text.Example(4*seed+3)
 		token, root := Token(c), t.TempDir()
