@@ -263,3 +263,20 @@ func TestAnAnswerOutranksTheAssessors(t *testing.T) {
 		}
 	}
 }
+
+func TestRatingsAreReadBackFromTheReasons(t *testing.T) {
+	weighed := []Reason{{"new refusal", "+1.0", ""}, {"hang", "+2.0", ""}, {"rare input", "×0.50", ""}}
+	judged := []Reason{{TokenProbability, "×2.00", ""}, {BucketMedian, "×0.50", ""}, {"a", "low", ""}, {"b", "high", ""}}
+	weak := &Catch{Status: Asked, Reasons: []Reason{{"spelled out", "×0.25", ""}}}
+	Choose([]*Catch{weak}, 1)
+	for want, reasons := range map[string][]Reason{
+		"map[a:-1 b:1 bucket median:-1 rules:1 token probability:1]": slices.Concat(weighed, judged),
+		"map[rules:-10]": append(weighed, Reason{"pinned", dismisses, "test_total"}),
+		"map[rules:0]":   {{Outranked, dismisses, ""}},
+		"map[rules:-2]":  weak.Reasons,
+	} {
+		if got := fmt.Sprint(Ratings(reasons)); got != want {
+			t.Errorf("%v: got %s", reasons, got)
+		}
+	}
+}
