@@ -23,11 +23,12 @@ func main() {
 	// diffcatch shares its cores with the tests. This makes collections rare while it holds little, and is never touched, so it
 	// takes no memory. A higher GOGC would multiply a large heap too.
 	ballast := make([]byte, 32<<20)
-	defer runtime.KeepAlive(ballast)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second signal ends diffcatch at once, and its helpers clean up. GNU timeout sends two in one go, which count as one.
 	const echo = 200 * time.Millisecond
 	context.AfterFunc(ctx, func() { time.AfterFunc(echo, stop) })
 	app := cli.App{Languages: []lang.Language{python.Language{}, golang.Language{}, javascript.Language{}}, Stdout: os.Stdout, Stderr: os.Stderr}
-	os.Exit(app.Run(ctx, os.Args[1:]))
+	status := app.Run(ctx, os.Args[1:])
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
 }

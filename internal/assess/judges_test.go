@@ -66,7 +66,7 @@ func TestJudgesScaleAScore(t *testing.T) {
 		score, effects, problem string
 	}{
 		"sure of a bug": {
-			[]*judge{{reply: "High. It is off by one.", odds: odds{"Yes": 0.75, " yes": 0.25}}},
+			[]*judge{{reply: "High. It is off by one.", odds: odds{"Yes": 0.75, " yes": 0.25}}}, //nolint:gocritic // A token may begin with a space.
 			"4.00", "token probability ×2.00, bucket median ×2.00, llamacpp:0 high", "",
 		},
 		"leaning against": {

@@ -113,7 +113,7 @@ func (b *Box) touched() []string {
 	// A write through a hard link has no event under the file's other name. Looking at all of a small copy costs little.
 	if !known || b.unsure || !b.large && slices.ContainsFunc(all, inRepo) {
 		top, _ := list(b.tree, 0)
-		all = append(top, repoFolder, tempFolder)
+		return append(top, repoFolder, tempFolder)
 	}
 	return all
 }

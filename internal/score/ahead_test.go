@@ -9,7 +9,7 @@ func TestAFunctionThatTheChangesTestsMissIsTriedOnItsNamesake(t *testing.T) {
 	checkRules(t, []rule{{
 		name: "before the suite", changed: "own", want: "a killed by own, b killed by namesake", runs: runs{"try b*far*": 0},
 		project: "mutant a\nfile other.sim\nmutant b: in g\ntest own: kills a\nfile far_test.sim\ntest far: takes 9s, kills b\nfile other_test.sim\ntest namesake: kills b",
-		within: 2 * time.Second,
+		within:  2 * time.Second,
 	}})
 }
 

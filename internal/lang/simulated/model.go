@@ -123,10 +123,11 @@ func (m *model) addTests(path string, content []byte) {
 	for i, line := range strings.Split(string(content), "\n") {
 		kind, name, rest := parseHead(line)
 		own, other, _ := strings.Cut(rest, ";")
-		if kind == "load" {
+		switch kind {
+		case "load":
 			f.load.alone = parseBehaviour(own, 0)
 			f.load.Unrelated = f.load.alone.has("unrelated")
-		} else if kind == "test" {
+		case "test":
 			t := &test{Test: lang.Test{Key: name, Name: name, File: path, Line: i + 1}, file: f, alone: parseBehaviour(own, time.Millisecond)}
 			if _, t.after, other = parseHead(other); t.after != "" {
 				t.then, m.awaited[t.after] = parseBehaviour(other, t.alone.takes), true

@@ -103,7 +103,8 @@ func (s *survey) runTests(ctx context.Context, b *batch) (more bool, _ error) {
 		}
 		if err != nil {
 			return false, err
-		} else if !lives || isLoad && seen.Result == lang.Failed {
+		}
+		if !lives || isLoad && seen.Result == lang.Failed {
 			s.found.Abnormal = "the runner gave up in " + t.Name
 			return false, nil
 		} else if !isLoad && !s.Observe(seen) {

@@ -138,7 +138,8 @@ func (w *worker) Run(ctx context.Context, trial lang.Trial) (outcome lang.Outcom
 			isLoad, key := t == t.file.load, t.Key
 			if slices.Contains(trial.Omitted, key) {
 				continue
-			} else if isLoad {
+			}
+			if isLoad {
 				key = ""
 			} else if w.Log != nil {
 				ran = append(ran, t.Name)

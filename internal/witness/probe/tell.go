@@ -38,7 +38,9 @@ func Tell(writer lang.Writer, w Witness) Story {
 }
 
 func describe(writer lang.Writer, c value.Check, v *value.Value, verb string) string {
-	quoted := func(text string) string { return writer.Code(&value.Value{Kind: value.Text, Text: mutant.Abridge(text, 100)}) }
+	quoted := func(text string) string {
+		return writer.Code(&value.Value{Kind: value.Text, Text: mutant.Abridge(text, 100)})
+	}
 	switch {
 	case v.IsError() && v.Text == "":
 		return "fails with " + shortName(v.Type)

@@ -76,7 +76,8 @@ func (f *file) propose(ctx context.Context, changed lang.Changed) (edits []*edit
 	ast.PreorderStack(f.File, nil, func(n ast.Node, above []ast.Node) bool {
 		if len(above) == 0 {
 			return true
-		} else if f.isType(n) || !changed.Lines.Overlaps(f.line(n.Pos()), f.line(n.End())) || ctx.Err() != nil {
+		}
+		if f.isType(n) || !changed.Lines.Overlaps(f.line(n.Pos()), f.line(n.End())) || ctx.Err() != nil {
 			return false
 		} else if len(above) > mostLevels {
 			gap := lang.Gap{Path: changed.Path, Line: changed.Lines.FirstIn(f.line(n.Pos()), f.line(n.End())), Reason: tooDeep}
