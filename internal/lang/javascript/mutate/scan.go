@@ -8,6 +8,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/syntax"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
@@ -30,6 +31,11 @@ func doesWork(n *node) bool {
 		n.Contains(func(n *node) bool { return n.Is("call_expression", "new_expression") && calleeName(n) != "require" })
 }
 
+var (
+	namedStride = lazy.Regexp(`^(\w+) ?[+-]= ?([a-zA-Z_]\w*);?$`)
+	belowLength = lazy.Regexp(`^(\w+) ?<=? ?[\w.#]+\.length(?: ?[+-] ?\d+)?$`)
+)
+
 // spins matches an edit that keeps a loop's counter from ever getting to its bound.
 func spins(e edit) bool {
 	step := e.Subject.Closest(func(n *node) bool { return n.IsStatement() || n.Field == "increment" })
@@ -40,8 +46,17 @@ func spins(e edit) bool {
 	if !loop.Is("for_statement", "while_statement") || conditionOf(loop) == nil || e.Operator != "arithmetic" && e.Operator != "delete-statement" {
 		return false
 	}
-	condition := conditionOf(loop)
-	return mutant.StepsCounter(condition.Text(), step.Text(), string(loop.Source[condition.End:step.Start])+string(loop.Source[step.End:loop.End]))
+	condition := conditionOf(loop).Text()
+	rest := string(loop.Source[conditionOf(loop).End:step.Start]) + string(loop.Source[step.End:loop.End])
+	// Whatever becomes of a length, a counter that runs down stays under it.
+	if counted := belowLength.FindStringSubmatch(condition); counted != nil && (e.Replacement == "--" || e.Replacement == "-=") {
+		condition = counted[1] + " < 0"
+	}
+	// The unmutated loop ends, so a stride that nothing in it changes leads to the bound as a number would.
+	if stride := namedStride.FindStringSubmatch(step.Text()); stride != nil {
+		return mutant.StepsCounter(condition, stride[1]+"++", rest) && mutant.StepsCounter(stride[2]+" < 0", stride[2]+"++", rest)
+	}
+	return mutant.StepsCounter(condition, step.Text(), rest)
 }
 
 // SyntaxError asks a full parser, since the grammar that finds mutants is lenient in places and behind in others.

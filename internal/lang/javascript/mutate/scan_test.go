@@ -101,3 +101,19 @@ func TestProbesKeepTheMeaning(t *testing.T) {
 		}
 	}
 }
+
+func TestEndlessLoops(t *testing.T) {
+	for loop, want := range map[string]bool{
+		"for (; i <= max; i += step) f(i)":                 true,
+		"for (; i <= max; i += step) step = -step":         false,
+		"for (; i <= max; i += step) if (f(i)) break":      false,
+		"for (; i < this.rows.length - 1; i += 2) f(i)":    true,
+		"for (; i < this.rows.length; i += 2) i = next(i)": false,
+		"for (; i < this.rows.count; i += 2) this.drop()":  false,
+	} {
+		mutants, _ := scan("f.js", loop)
+		if at := slices.IndexFunc(mutants, func(m mutant.Mutant) bool { return m.Replacement == "-=" }); mutants[at].Spins != want {
+			t.Errorf("%s: want it endless with -=: %t", loop, want)
+		}
+	}
+}
