@@ -44,7 +44,7 @@ func (d *driver) typesHold(ctx context.Context, s *suite, path string, content l
 	if err != nil || h == nil || !h.listed.ChecksTypes {
 		return true, err
 	}
-	if _, err := d.lay(h, content); err != nil {
+	if _, err := d.lay(ctx, h, content); err != nil {
 		return false, err
 	}
 	h.send(request{Check: filepath.Join(d.box.Repo, path)})

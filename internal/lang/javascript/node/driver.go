@@ -41,8 +41,8 @@ type group struct {
 	test    lang.Test
 	suite   *suite
 	project int
-	// cold is set once it has failed for running in a used worker.
-	cold atomic.Bool
+	// wary is set once it has failed for running in a used worker, and cold once it has in any but a new one.
+	wary, cold atomic.Bool
 	// slow is set if a new worker costs little beside it.
 	slow atomic.Bool
 }
@@ -122,9 +122,9 @@ func (d *driver) List(ctx context.Context, files []string) (tests []lang.Test, _
 		}
 		listed = slices.DeleteFunc(listed, func(file listedFile) bool { return !wanted(file.Path) })
 		slices.SortStableFunc(listed, func(a, b listedFile) int { return cmp.Compare(a.Path, b.Path) })
-		for _, file := range listed {
-			name := file.Path
-			if slices.ContainsFunc(listed, func(other listedFile) bool { return other.Path == file.Path && other != file }) {
+		for at, file := range listed {
+			name, neighbours := file.Path, listed[max(at-1, 0):min(at+2, len(listed))]
+			if slices.ContainsFunc(neighbours, func(other listedFile) bool { return other.Path == file.Path && other != file }) {
 				name += " [" + cmp.Or(file.Name, strconv.Itoa(file.Project+1)) + "]"
 			}
 			if takenBy[file.Path] = cmp.Or(takenBy[file.Path], s); takenBy[file.Path] != s {
@@ -137,11 +137,12 @@ func (d *driver) List(ctx context.Context, files []string) (tests []lang.Test, _
 	return tests, nil
 }
 
-// prepare has a host start a worker for the first of files, which are about to be run.
+// prepare has a host get ready for the first of files, which are about to be run.
 func (d *driver) prepare(h *host, listed []listedFile, files []string) {
 	at := slices.IndexFunc(listed, func(file listedFile) bool { return len(files) > 0 && file.Path == files[0] })
 	// A stage keeps its worker, and is about to replace the file.
-	if at >= 0 && h.listed.RenewsWorkers && !d.staging {
+	if at >= 0 && !h.preparing && !d.staging {
+		h.preparing = true
 		h.send(request{Prepare: true, File: filepath.Join(d.box.Repo, files[0]), Project: listed[at].Project, Worker: cleanWorker, Changed: []string{}})
 	}
 }

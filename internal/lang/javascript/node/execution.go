@@ -49,18 +49,28 @@ func (x *execution) run(ctx context.Context) (isolated.Summary, error) {
 		switch {
 		case err == nil && origin == "" && x.loadedOldCode(h, finished):
 			origin, worker = x.contentName(), newWorker
-		case err != nil || !finished.Reused || worker == newWorker:
+		case err != nil || !finished.Reused && !finished.Shortcut || worker == newWorker:
 			return x.summary, err
 		case failed && !x.Mutated():
-			x.group.cold.Store(x.Control || x.group.cold.Load())
+			worker = x.stepUp(h.listed.RenewsWorkers && finished.Reused)
 			origin, _ = x.route()
-			worker = newWorker
-		case !failed && x.Mutated() && x.Tests == nil && h.listed.RenewsWorkers:
+		case !failed && x.Mutated() && x.Tests == nil && h.listed.RenewsWorkers && finished.Reused:
+			x.hardy.Store(x.Mutant.ID, true)
 			worker = cleanWorker
 		default:
 			return x.summary, nil
 		}
 	}
+}
+
+// stepUp returns the next dearer kind of worker. After a control, the file keeps to that.
+func (x *execution) stepUp(canBeCleaned bool) string {
+	worker, needed := newWorker, &x.group.cold
+	if canBeCleaned {
+		worker, needed = cleanWorker, &x.group.wary
+	}
+	needed.CompareAndSwap(false, x.Control)
+	return worker
 }
 
 func (x *execution) route() (origin, worker string) {
@@ -70,9 +80,10 @@ func (x *execution) route() (origin, worker string) {
 	case x.Mutated():
 		x.content = x.targets.With(x.Mutant)
 	}
-	var inHost bool
+	var inHost, hardy bool
 	if x.Mutant != nil {
 		_, inHost = x.group.suite.inHost.Load(x.Mutant.Path)
+		_, hardy = x.hardy.Load(x.Mutant.ID)
 	}
 	switch x.summary.Route = "warm worker"; {
 	case x.Fresh || inHost:
@@ -81,7 +92,10 @@ func (x *execution) route() (origin, worker string) {
 	case x.group.cold.Load():
 		x.summary.Route = "new worker"
 		return "", newWorker
-	case x.Mutant == nil || x.Tests == nil && x.group.slow.Load():
+	case x.group.wary.Load():
+		x.summary.Route = "clean worker"
+		return "", cleanWorker
+	case x.Mutant == nil || x.Tests == nil && (x.group.slow.Load() || hardy && x.Mutated()):
 		return "", cleanWorker
 	}
 	return "", anyWorker
@@ -118,7 +132,7 @@ func (x *execution) attempt(ctx context.Context, origin, worker string) (h *host
 	} else if err != nil {
 		return h, finished, err
 	}
-	changed, err := x.lay(h, x.content)
+	changed, err := x.lay(ctx, h, x.content)
 	if err != nil {
 		return h, finished, err
 	}
@@ -150,6 +164,8 @@ func (x *execution) attempt(ctx context.Context, origin, worker string) (h *host
 		x.Ended(lang.Observation{Test: running[0], Result: lang.Failed, Message: x.readable(finished.Failure)})
 	}
 	x.summarize(finished)
+	// A renewed worker has run other mutants, so a kill in it needs a new control too.
+	x.summary.Reused = finished.Reused || finished.Shortcut && h.listed.RenewsWorkers
 	return h, finished, err
 }
 
@@ -223,7 +239,7 @@ func killWorker(ctx context.Context, h *host, pid int) bool {
 
 func (x *execution) summarize(finished event) {
 	s := &x.summary
-	s.Failure, s.Reused, s.Unbuildable = x.readable(finished.Failure), finished.Reused, finished.Unbuildable && x.Mutated()
+	s.Failure, s.Unbuildable = x.readable(finished.Failure), finished.Unbuildable && x.Mutated()
 	if !x.Probes {
 		return
 	}

@@ -37,6 +37,8 @@ type host struct {
 	// made maps the digest of transformed code to the source that it was made from.
 	made  map[string][]byte
 	dirty bool
+	// preparing is set while it may be reading files with no run under way.
+	preparing bool
 }
 
 var (
@@ -159,7 +161,14 @@ func (d *driver) setUp(ctx context.Context, h *host, limit time.Duration) error 
 func (h *host) send(r request) { _ = json.NewEncoder(h.conn).Encode(r) }
 
 // lay puts content on disk, and returns the files that are new to a host.
-func (d *driver) lay(h *host, content lang.Sources) (changed []string, _ error) {
+func (d *driver) lay(ctx context.Context, h *host, content lang.Sources) (changed []string, _ error) {
+	if h.preparing {
+		// If it has died, the wait for the next answer tells.
+		if _, err := await.Next(ctx, h.events, h.PID, 0, nil); err != nil && ctx.Err() != nil {
+			return nil, err
+		}
+		h.preparing = false
+	}
 	for path, source := range content {
 		if !bytes.Equal(h.known[path], source) {
 			changed = append(changed, path)

@@ -4,7 +4,7 @@ package node
 // "ready". It answers each later request with "finished", and one to run a file first with "begun", and with "started"
 // and "ended" for each test.
 
-// How much an earlier run may have left in the process that runs a file.
+// How much an earlier run may have left in the process that runs a file. A new worker also takes no shortcut.
 const (
 	anyWorker   = "any"
 	cleanWorker = "clean"
@@ -24,7 +24,7 @@ type request struct {
 	Check   string   `json:"check"`
 	// Job names a file with the orders for a Stage's job, which sends "loaded" before it runs what may hang.
 	Job string `json:"job"`
-	// Prepare only starts a worker for File, and has no answer.
+	// Prepare only starts a worker or a compiler for File, and is answered by "prepared".
 	Prepare bool `json:"prepare"`
 	Close   bool `json:"close"`
 }
@@ -43,10 +43,11 @@ type event struct {
 	Milliseconds          float64
 	Marks                 []int
 
-	// These come with "finished". Reused says whether the process was Dirty before the run.
-	Failure                          string
-	Unbuildable, Died, Reused, Dirty bool
-	Memory                           int64
+	// These come with "finished". Reused says whether the process was Dirty before the run, and Shortcut whether the
+	// file got its context or its libraries in another way than the framework's own.
+	Failure                                    string
+	Unbuildable, Died, Reused, Dirty, Shortcut bool
+	Memory                                     int64
 	// Bypassed and Digests go by a target's index. A digest is that of the code that was made from it.
 	Bypassed []int
 	Digests  map[int]string

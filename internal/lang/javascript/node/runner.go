@@ -71,6 +71,8 @@ type runner struct {
 	staging bool
 	// groups maps a key to its *group.
 	groups sync.Map
+	// hardy holds the ids of the mutants that have passed a file in a used worker. They will likely pass the next, and need a clean one.
+	hardy sync.Map
 	// unsound reports whether a target fails the syntax check as it is, by path.
 	unsound map[string]func() bool
 }

@@ -113,7 +113,7 @@ func (d *driver) perform(ctx context.Context, g *group, job Job) (out Output, _ 
 	}
 	content := maps.Clone(d.probed)
 	maps.Copy(content, job.Content)
-	changed, err := d.lay(h, content)
+	changed, err := d.lay(ctx, h, content)
 	path := filepath.Join(d.box.Private, "job")
 	orders, _ := json.Marshal(job.Orders)
 	if err = errors.Join(err, os.RemoveAll(path), os.RemoveAll(path+".out"), os.WriteFile(path, orders, 0o600), os.WriteFile(path+".out", nil, 0o600)); err != nil {

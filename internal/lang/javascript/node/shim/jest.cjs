@@ -3,6 +3,7 @@
 "use strict";
 
 const { createRequire } = require("node:module");
+const shortcuts = require("./jest-shortcuts.cjs");
 const jobs = require("./job.cjs");
 const { Leftovers, trackTimers } = require("./leftovers.cjs");
 const { Line } = require("./line.cjs");
@@ -13,6 +14,7 @@ const settings = require("./settings.cjs");
 marks.watchReads();
 const fromCore = createRequire(createRequire(require.resolve("jest")).resolve("@jest/core"));
 const Runner = fromCore("jest-runner").default;
+const fromRunner = createRequire(fromCore.resolve("jest-runner"));
 const runTests = Runner.prototype.runTests;
 const line = Line.to(settings.address);
 
@@ -22,6 +24,8 @@ let configs = [];
 let run;
 let dirty = false;
 let stopTimers = () => {};
+/** @type {Leftovers | undefined} */
+let leftovers;
 
 /**
  * Is shown every test file before any global set-up runs.
@@ -69,10 +73,13 @@ function adapt(config) {
   const loaded = require(config.testRunner);
   if (loaded.wrapped) return;
   const circus = loaded.default ?? loaded;
-  /** @type {(global: any, config: any, environment: any, ...rest: any[]) => any} */
-  const wrapper = (global, project, environment, ...rest) => {
+  /** @type {(global: any, config: any, environment: any, runtime: any, path: string) => any} */
+  const wrapper = (global, project, environment, runtime, path) => {
+    // Jest has patched a few things for good by now. So may a set-up file, and that may have had a mutant in it.
+    if (project.setupFiles.length === 0) leftovers ??= new Leftovers();
     enter(environment, /** @type {Run} */ (run));
-    return circus({ ...global, seed: 1 }, project, environment, ...rest);
+    // A last argument would have it describe each test for the reporters.
+    return circus({ ...global, seed: 1 }, project, environment, runtime, path);
   };
   /** @type {NodeJS.Module} */ (require.cache[config.testRunner]).exports = Object.assign(wrapper, { wrapped: true });
 }
@@ -113,13 +120,10 @@ function enter(environment, run) {
  * @returns {boolean} whether any of its tests is to run.
  */
 function admit(run, block, above) {
-  let any = false;
-  for (const child of block.children) {
-    const wanted = child.type === "test" ? run.admit(child, above + child.name) : admit(run, child, `${above}${child.name} > `);
-    if (!wanted) child.mode = "skip";
-    any ||= wanted;
-  }
-  return any;
+  block.children = block.children.filter((/** @type {any} */ child) =>
+    child.type === "test" ? run.admit(child, above + child.name) : admit(run, child, `${above}${child.name} > `),
+  );
+  return block.children.length > 0;
 }
 
 /**
@@ -137,11 +141,30 @@ async function runFile(runner, test, watcher, run) {
   });
   own.on("test-file-success", (/** @type {any[]} */ [, result]) => {
     if (result.testExecError) run.fail(result.testExecError);
-    else if (result.testResults.length === 0) run.fail("the file has no tests");
+    else if (run.tests.size === 0) run.fail("the file has no tests");
     else if (result.numFailingTests > run.failed.size) run.fail(result.failureMessage);
   });
   await runTests.call(own, [test], watcher, { serial: true });
   return unbuildable;
+}
+
+/**
+ * @param {string} path
+ * @param {any} config
+ */
+async function transform(path, config) {
+  const transformer = await fromCore("@jest/transform").createScriptTransformer(config);
+  const supportsStaticESM = config.extensionsToTreatAsEsm.length > 0;
+  await transformer.transformAsync(path, { collectCoverage: false, supportsStaticESM, supportsTopLevelAwait: supportsStaticESM });
+}
+
+/**
+ * Starts the compiler and loads the DOM for a file, and runs none of the project's code.
+ * @param {any} test
+ */
+async function prepare({ path, context: { config } }) {
+  if (config.testEnvironment.includes("/node_modules/jest-environment-")) require(config.testEnvironment);
+  await transform(path, config);
 }
 
 /**
@@ -151,13 +174,7 @@ async function runFile(runner, test, watcher, run) {
 async function checkTypes(path) {
   for (const config of configs.filter(usesTsJest)) {
     try {
-      const transformer = await fromCore("@jest/transform").createScriptTransformer(config);
-      const supportsStaticESM = config.extensionsToTreatAsEsm.length > 0;
-      await transformer.transformAsync(path, {
-        collectCoverage: false,
-        supportsStaticESM,
-        supportsTopLevelAwait: supportsStaticESM,
-      });
+      await transform(path, config);
     } catch (error) {
       if (/** @type {Error} */ (error).name === "TSError") return describe(error);
     }
@@ -172,6 +189,7 @@ async function checkTypes(path) {
  */
 Runner.prototype.runTests = async function (tests, watcher) {
   configs.forEach(adapt);
+  shortcuts.install(fromRunner("jest-runtime"));
   Object.assign(process.env, { TMPDIR: settings.temp, JEST_WORKER_ID: "1" });
   for (const event of ["uncaughtException", "unhandledRejection"]) {
     process.on(event, (error) => {
@@ -180,25 +198,29 @@ Runner.prototype.runTests = async function (tests, watcher) {
     });
   }
   line.send("ready");
-  /** @type {Leftovers | undefined} */
-  let leftovers;
   for (let order; (order = await line.receive()) && !order.close; run = undefined) {
     const { file, project, check } = order;
     if (check) {
       line.send("finished", { failure: await checkTypes(check) });
       continue;
     }
-    const reused = dirty;
-    run = new Run(/** @type {any} */ (order), line);
     const test = tests.find(({ path, context }) => path === file && context.config === configs[project]);
+    if (order.prepare) {
+      await prepare(test).catch(() => {}); // A run will tell of it.
+      line.send("prepared");
+      continue;
+    }
+    const [reused, shortcut] = [dirty, order.worker !== "new"];
+    shortcuts.begin(shortcut);
+    run = new Run(/** @type {any} */ (order), line);
     const unbuildable = await runFile(this, test, watcher, run);
     await new Promise(setImmediate);
     stopTimers();
     run.endJob();
-    // Jest patches a few things for good as it runs its first file.
+    shortcuts.end();
     dirty = (leftovers ? !leftovers.undo() : run.failure !== "" || run.decided) || dirty;
     leftovers ??= new Leftovers();
-    run.finish({ unbuildable, reused, dirty, memory: process.memoryUsage.rss() });
+    run.finish({ unbuildable, reused, shortcut, dirty, memory: process.memoryUsage.rss() });
   }
   line.socket.destroy();
 };

@@ -9,8 +9,8 @@ const settings = require("./settings.cjs");
 
 const { readSync, writeSync } = fs;
 const sheet = fs.openSync(settings.sheet, "r+");
-const own = new Uint8Array(settings.slots);
-const others = new Uint8Array(settings.slots);
+const own = Buffer.alloc(settings.slots);
+const others = Buffer.alloc(settings.slots);
 
 /** The targets that were loaded from the working tree in place of the copy. @type {Set<number>} */
 const bypassed = new Set();
@@ -25,10 +25,8 @@ function mark(slot) {
 function take() {
   const taken = [];
   readSync(sheet, others, 0, others.length, 0);
-  for (let slot = 0; slot < own.length; slot++) {
-    if (others[slot]) writeSync(sheet, "\0", slot);
-    if (own[slot] || others[slot]) taken.push(slot);
-  }
+  for (let slot = -1; (slot = others.indexOf(1, slot + 1)) >= 0; mark(slot)) writeSync(sheet, "\0", slot);
+  for (let slot = -1; (slot = own.indexOf(1, slot + 1)) >= 0;) taken.push(slot);
   own.fill(0);
   return taken;
 }
@@ -40,13 +38,24 @@ function noteLoad(path) {
 
 const LOADER = /node:internal|node_modules\/(@jest|jest-[a-z-]+|ts-jest|typescript|vite|vitest|vite-node|source-map-support)\//;
 
+/** @returns {string} the file that has called into the shim. A stack as text would cost a look into each source map. */
+function caller() {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Object.assign(Error, {
+    prepareStackTrace: (/** @type {Error} */ _, /** @type {unknown} */ sites) => sites,
+    stackTraceLimit: 10,
+  });
+  const sites = /** @type {NodeJS.CallSite[]} */ (/** @type {unknown} */ (new Error().stack));
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  const files = sites.map((site) => site.getFileName() ?? "");
+  return files.find((file) => !file.includes("/node_modules/diffcatch/") && !file.includes("graceful-fs")) ?? "";
+}
+
 /** @param {unknown} file */
 function noteRead(file) {
   const path = typeof file === "string" ? resolve(file) : String(file).startsWith("file:") ? fileURLToPath(String(file)) : "";
   if (!settings.targets.includes(path) && !originals.includes(path)) return;
-  const frames = String(new Error().stack).split("\n").slice(1);
-  const reader = frames.find((frame) => !frame.includes(__dirname) && !frame.includes("graceful-fs")) ?? "";
-  if (LOADER.test(reader)) noteLoad(path);
+  if (LOADER.test(caller())) noteLoad(path);
   else if (settings.targets.includes(path)) mark(settings.targets.indexOf(path));
 }
 
@@ -71,4 +80,4 @@ function install(scope) {
   Object.defineProperty(scope, "__diffcatch_mark__", { value: mark, configurable: true });
 }
 
-module.exports = { bypassed, install, mark, noteLoad, take, watchReads };
+module.exports = { bypassed, caller, install, mark, noteLoad, take, watchReads };

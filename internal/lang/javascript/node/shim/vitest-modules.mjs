@@ -1,10 +1,10 @@
 // The modules that a Vitest worker has loaded, which version 3 keeps otherwise than later ones.
 import { createHash } from "node:crypto";
-import { createRequire, isBuiltin } from "node:module";
+import Module, { isBuiltin } from "node:module";
 import marks from "./marks.cjs";
 import settings from "./settings.cjs";
 
-const { cache } = createRequire(import.meta.url);
+const countRequired = () => Object.keys(/** @type {any} */ (Module)._cache).length;
 const VITEST = /node_modules\/(@?vitest|diffcatch)\/|^@?vitest(\/|$)/;
 
 /** @typedef {{file: string, query: string, code: string | undefined, external: string | undefined}} Loaded */
@@ -16,9 +16,11 @@ export class Modules {
    */
   constructor(state, executor) {
     this.graph = state.evaluatedModules;
-    this.required = Object.keys(cache).length;
+    this.required = countRequired();
     /** What version 3 has fetched, which it would otherwise ask for again in each run. @type {Map<string, any>} */
     this.fetched = new Map();
+    /** Whether Vitest has loaded one for the configuration, which it would not do again. */
+    this.hadLibraries = this.inspect().native;
     if (this.graph) return;
     const fetch = executor.options.fetchModule;
     executor.options.fetchModule = async (/** @type {string} */ id) => {
@@ -26,6 +28,11 @@ export class Modules {
       return this.fetched.get(id);
     };
     this.root = state.config.root;
+  }
+
+  /** Is told when Node's own modules are new. */
+  startOver() {
+    this.required = countRequired();
   }
 
   /** @param {string} id One of version 3's, which may count from the project's root. */
@@ -57,7 +64,7 @@ export class Modules {
   inspect() {
     /** @type {Record<number, string>} */
     const digests = {};
-    let native = Object.keys(cache).length > this.required;
+    let native = countRequired() > this.required;
     for (const { file, query, code, external } of this.list()) {
       const target = settings.targets.indexOf(file);
       native ||= !!external && !isBuiltin(external) && !VITEST.test(external);

@@ -11,6 +11,7 @@ import marks from "./marks.cjs";
 import { Run } from "./run.cjs";
 import settings from "./settings.cjs";
 import { Modules } from "./vitest-modules.mjs";
+import { Renewal } from "./vitest-renewal.cjs";
 
 const scope = /** @type {any} */ (globalThis);
 const state = scope.__vitest_worker__;
@@ -23,7 +24,10 @@ const MOST_MEMORY = 1 << 30;
 
 /** @type {any[]} */
 let unhandled = [];
-let dirty = state.environment.name !== "node";
+const hasDom = state.environment.name !== "node";
+let dirty = hasDom;
+/** Vitest has no way to drop one of these. */
+let hasSerializer = false;
 
 /** Nothing is reported to Vitest's main process, which would take longer than most runs. */
 function muteReports() {
@@ -70,13 +74,10 @@ function watchRegistrations() {
     });
   };
   for (const name of ["extend", "addSnapshotSerializer", "addEqualityTesters"]) watch(vitest.expect, name, () => (dirty = true));
+  watch(vitest.expect, "addSnapshotSerializer", () => (hasSerializer = true));
   for (const name of ["beforeAll", "beforeEach", "afterEach", "afterAll"]) {
     watch(scope, name, (register, args) => {
-      const caller = String(new Error().stack)
-        .split("\n")
-        .slice(1)
-        .find((frame) => !frame.includes("/diffcatch/"));
-      if (caller?.includes("/node_modules/")) libraryHooks.push([register, args]);
+      if (marks.caller().includes("/node_modules/")) libraryHooks.push([register, args]);
     });
   }
 }
@@ -88,6 +89,8 @@ export default class extends Base {
   #modules;
   /** @type {Leftovers | undefined} */
   #leftovers;
+  /** @type {Renewal | undefined} */
+  #renewal;
   // A vm pool gives a file its context before the runner is made.
   #loops = /^(forks|threads)$/.test(state.ctx.pool);
   /** The files of this runner's own loop. @type {{filepath: string}[] | undefined} */
@@ -113,8 +116,13 @@ export default class extends Base {
     const spec = files.at(-1);
     await this.#finish();
     this.#modules ??= new Modules(state, this.__vitest_executor);
+    this.#renewal ??= new Renewal(vitest, hasDom);
     this.#leftovers ??= new Leftovers();
-    const order = await line.receive();
+    let order = await line.receive();
+    if (order?.event === "renew") {
+      line.send("renewed", { done: await this.#renew().catch(() => false) });
+      order = await line.receive();
+    }
     this.#closed = order?.event !== "run";
     if (!order || this.#closed) return void line.socket.destroy();
     if (this.#loops) {
@@ -125,6 +133,18 @@ export default class extends Base {
     }
     this.#modules.forget(order.changed);
     this.#run = new Run(/** @type {any} */ (order), line);
+  }
+
+  async #renew() {
+    this.#stopTimers();
+    if (hasSerializer || this.#modules?.hadLibraries || !(await this.#renewal?.renew(/** @type {Leftovers} */ (this.#leftovers))))
+      return false;
+    this.#leftovers = new Leftovers();
+    this.#modules?.startOver();
+    this.#earlierHooks = [];
+    libraryHooks.length = 0;
+    dirty = hasDom;
+    return true;
   }
 
   async #loop() {

@@ -9,6 +9,7 @@ import settings from "./settings.cjs";
 
 /** @typedef {import("./line.cjs").Message} Message */
 
+const WATCH_DOM = `--import=${new URL("vitest-dom.mjs", import.meta.url)}`;
 const line = Line.to(settings.address);
 Object.assign(process.env, { TEST: "true", VITEST: "true", NODE_ENV: process.env.NODE_ENV ?? "test" });
 
@@ -39,7 +40,7 @@ line.send("listed", {
     ),
 });
 
-/** @type {{kind: string, line: Line | undefined, ended: Promise<unknown>, dirty: boolean, unused?: boolean} | undefined} */
+/** @type {{kind: string, line: Line | undefined, ended: Promise<unknown>, dirty: boolean, unused?: boolean, renewed?: boolean} | undefined} */
 let worker;
 /** @type {(line: Line) => void} */
 let onConnection = () => {};
@@ -65,9 +66,21 @@ async function retire() {
 /** @param {any} spec */
 async function hire(spec) {
   await retire();
+  const { config } = spec.project;
+  const hasDom = config.environment === "jsdom" || /-environment\s+jsdom/.test(kindOf(spec));
+  config.execArgv &&= [
+    ...config.execArgv.filter((/** @type {string} */ option) => option !== WATCH_DOM),
+    ...(hasDom ? [WATCH_DOM] : []),
+  ];
   const connected = new Promise((resolve) => (onConnection = resolve));
   const ended = vitest.runTestSpecifications([spec]).catch((/** @type {unknown} */ error) => ({ unhandledErrors: [error] }));
   return { kind: kindOf(spec), line: await Promise.race([connected, ended.then(() => undefined)]), ended, dirty: false };
+}
+
+/** @returns {Promise<boolean>} whether the worker has got rid of what it had loaded. */
+async function renew() {
+  worker?.line?.send("renew");
+  return (await worker?.line?.receive())?.done;
 }
 
 /** @param {Message} error */
@@ -78,9 +91,13 @@ async function run(order) {
   for (const path of order.changed) vitest.invalidateFile(path);
   const spec = specs.find(({ moduleId, project }) => moduleId === order.file && project === projects[order.project]);
   const usable = order.worker === "any" || worker?.unused || (order.worker === "clean" && !worker?.dirty);
-  if (!worker?.line || !usable || worker.kind !== kindOf(spec)) worker = await hire(spec);
-  if (order.prepare) return void (worker.unused = true);
-  worker.unused = false;
+  const fits = worker?.line && worker.kind === kindOf(spec);
+  const renewed = fits && !usable && order.worker === "clean" && !settings.staging && (await renew());
+  if (!worker || !fits || !(usable || renewed)) worker = await hire(spec);
+  worker.renewed ||= renewed;
+  worker.dirty &&= !renewed;
+  worker.unused = order.prepare;
+  if (order.prepare) return line.send("prepared");
   worker.line?.send("run", order);
   for (let message; (message = await worker.line?.receive());) {
     if (message.event !== "finished") {
@@ -88,13 +105,15 @@ async function run(order) {
       continue;
     }
     const unhandled = message.unhandled.find((/** @type {Message} */ error) => !isIgnored(error));
-    line.send("finished", { ...message, failure: message.failure || (unhandled && describe(unhandled)), reused: worker.dirty });
+    const failure = message.failure || (unhandled && describe(unhandled));
+    line.send("finished", { ...message, failure, reused: worker.dirty, shortcut: worker.renewed });
     worker.dirty = message.dirty;
     keepCompiledCode();
     return message.spent ? retire() : undefined;
   }
   const { unhandledErrors } = /** @type {any} */ (await worker.ended);
-  line.send("finished", { failure: describe(unhandledErrors[0] ?? "the worker exited"), died: true, reused: worker.dirty });
+  const failure = describe(unhandledErrors[0] ?? "the worker exited");
+  line.send("finished", { failure, died: true, reused: worker.dirty, shortcut: worker.renewed });
   worker = undefined;
 }
 
