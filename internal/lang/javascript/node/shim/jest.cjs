@@ -148,14 +148,13 @@ async function runFile(runner, test, watcher, run) {
   return unbuildable;
 }
 
-/**
- * @param {string} path
- * @param {any} config
- */
-async function transform(path, config) {
-  const transformer = await fromCore("@jest/transform").createScriptTransformer(config);
+/** @param {any} config */
+const transformerOf = (config) => fromCore("@jest/transform").createScriptTransformer(config);
+
+/** @param {any} config */
+function transformOptions(config) {
   const supportsStaticESM = config.extensionsToTreatAsEsm.length > 0;
-  await transformer.transformAsync(path, { collectCoverage: false, supportsStaticESM, supportsTopLevelAwait: supportsStaticESM });
+  return { collectCoverage: false, supportsStaticESM, supportsTopLevelAwait: supportsStaticESM };
 }
 
 /**
@@ -164,7 +163,8 @@ async function transform(path, config) {
  */
 async function prepare({ path, context: { config } }) {
   if (config.testEnvironment.includes("/node_modules/jest-environment-")) require(config.testEnvironment);
-  await transform(path, config);
+  // The file's own text would be cached, in a form that a run may not ask for.
+  await (await transformerOf(config)).transformSourceAsync(path, "\n", transformOptions(config));
 }
 
 /**
@@ -174,7 +174,7 @@ async function prepare({ path, context: { config } }) {
 async function checkTypes(path) {
   for (const config of configs.filter(usesTsJest)) {
     try {
-      await transform(path, config);
+      await (await transformerOf(config)).transformAsync(path, transformOptions(config));
     } catch (error) {
       if (/** @type {Error} */ (error).name === "TSError") return describe(error);
     }
