@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -222,6 +224,9 @@ func (x *execution) follow(ctx context.Context, h *host) (event, error) {
 			x.testing += took
 			x.Ended(lang.Observation{Test: t, Result: results[e.Result], Duration: took, Reach: x.slots.Reach(e.Marks), Message: x.readable(e.Message)})
 		case "finished":
+			unknown := func(target int) bool { return target < 0 || target >= len(x.targets) }
+			maps.DeleteFunc(e.Digests, func(target int, _ string) bool { return unknown(target) })
+			e.Bypassed = slices.DeleteFunc(e.Bypassed, unknown)
 			return e, nil
 		}
 	}
