@@ -117,3 +117,23 @@ func TestEndlessLoops(t *testing.T) {
 		}
 	}
 }
+
+func TestSyntaxCheckAgreesWithTheWholeFile(t *testing.T) {
+	source := "import a from 'a'\nconst b = a ?? (c || 1)\nexport { b }\nexport function f(n) { if (n < 2) return -n; g(n ** 2) }\nh(b)\n"
+	mutants, _ := scan("f.js", source)
+	at := strings.Index(source, "n < 2")
+	mutants = append(mutants, mutant.Mutant{Operator: "comparison", Start: at, End: at + 1, Replacement: "}"})
+	mutants = append(mutants, mutant.Mutant{Operator: "written", Start: len(source) - 2, End: len(source) - 1, Replacement: "); let b"})
+	check, broken := SyntaxCheck("f.js", []byte(source)), 0
+	for _, m := range mutants {
+		want := SyntaxError("f.js", m.Apply([]byte(source))) == nil
+		if check(&m) != want {
+			t.Errorf("%s: want sound: %t", m.Apply([]byte(source)), want)
+		} else if !want {
+			broken++
+		}
+	}
+	if broken < 2 || broken == len(mutants) {
+		t.Errorf("%d of %d are broken", broken, len(mutants))
+	}
+}

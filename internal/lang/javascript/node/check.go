@@ -15,8 +15,7 @@ import (
 
 // Compiles also asks ts-jest or a build step, where one would refuse the file for its types.
 func (d *driver) Compiles(ctx context.Context, m *mutant.Mutant) (valid bool, err error) {
-	content := d.targets.With(m)
-	if mutate.SyntaxError(m.Path, content[m.Path]) != nil && !d.unsound[m.Path]() {
+	if !d.parses[m.Path](m) {
 		return false, nil
 	}
 	valid = true
@@ -25,7 +24,7 @@ func (d *driver) Compiles(ctx context.Context, m *mutant.Mutant) (valid bool, er
 			continue
 		}
 		err = d.at(s, func(d *driver) (err error) {
-			if valid, err = d.typesHold(ctx, s, m.Path, content); err == nil && !valid {
+			if valid, err = d.typesHold(ctx, s, m.Path, d.targets.With(m)); err == nil && !valid {
 				// It may be a file that no test loads, and that fails as it is.
 				valid, err = d.typesHold(ctx, s, m.Path, d.targets.Plain())
 				valid = !valid

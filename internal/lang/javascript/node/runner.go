@@ -18,6 +18,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang/isolated"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/probe"
+	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 )
 
@@ -73,8 +74,8 @@ type runner struct {
 	groups sync.Map
 	// hardy holds the ids of the mutants that have passed a file in a used worker. They will likely pass the next, and need a clean one.
 	hardy sync.Map
-	// unsound reports whether a target fails the syntax check as it is, by path.
-	unsound map[string]func() bool
+	// parses has each target's check of a mutant's syntax, by path.
+	parses map[string]func(*mutant.Mutant) bool
 }
 
 // NewRunner instruments targets. A test file is run by the suites of the first folder that has it.
@@ -83,13 +84,13 @@ func NewRunner(project lang.Project, suites []Suite, targets lang.Targets) lang.
 	for i, t := range targets {
 		r.slots[i].Read = targets[i : i+1].IDs()
 		r.probed = append(r.probed, fmt.Appendf(mutate.Probe(t, &r.slots), "\n;%s(%d);\n", mutate.ProbeName, r.loadSlot(i)))
-		r.unsound[t.Path] = sync.OnceValue(func() bool { return mutate.SyntaxError(t.Path, t.Source) != nil })
+		r.parses[t.Path] = mutate.SyntaxCheck(t.Path, t.Source)
 	}
 	return &isolated.Runner{NewDriver: func(box *sandbox.Box) (isolated.Driver, error) { return r.newDriver(box) }}
 }
 
 func newRunner(project lang.Project, suites []Suite, targets lang.Targets) *runner {
-	r := &runner{project: project, targets: targets, slots: make(probe.Table, 2*len(targets)), unsound: map[string]func() bool{}}
+	r := &runner{project: project, targets: targets, slots: make(probe.Table, 2*len(targets)), parses: map[string]func(*mutant.Mutant) bool{}}
 	for _, s := range suites {
 		r.suites = append(r.suites, &suite{Suite: s})
 		r.suites[len(r.suites)-1].byCommand.Store(s.Framework == Other)
