@@ -38,7 +38,7 @@ type executable struct {
 // rootFor prefers the working tree, which is only read. Go's cache knows a package by its folder, so in the copy
 // it would compile all of the project's own packages anew.
 func (d *driver) rootFor(g *group, fresh bool) string {
-	if (fresh || g.knowsItsPath()) && !g.onlyInPlace.Load() && g.module.FitsInCopy() {
+	if (g.knowsItsPath() || fresh && g.mayKnowItsPath()) && !g.onlyInPlace.Load() && g.module.FitsInCopy() {
 		return d.box.Repo
 	}
 	return d.project.Snapshot.Root

@@ -36,6 +36,8 @@ type group struct {
 	data []string
 	// knowsItsPath is set if its code may ask where it was compiled, and so has to be compiled in the copy.
 	knowsItsPath func() bool
+	// mayKnowItsPath is set if a helper or a library could do so for it.
+	mayKnowItsPath func() bool
 	// onlyInPlace is set once it has failed to build in a copy.
 	onlyInPlace atomic.Bool
 	// binaries maps a binaryKey to its *executable.
@@ -70,6 +72,7 @@ func (s *Suite) newGroup(m *toolchain.Module, p *toolchain.Package) *group {
 	g.test = groupTest(s.relative(p.Dir), s.relative(p.TestFiles()[0]))
 	g.contents = sync.OnceValue(func() contents { return s.read(g) })
 	g.knowsItsPath = sync.OnceValue(func() bool { return s.asksForPath(g) })
+	g.mayKnowItsPath = sync.OnceValue(g.readsStack)
 	g.mayBuildOrRead = sync.OnceValue(func() bool { return s.mayBuildOrRead(g) })
 	return g
 }

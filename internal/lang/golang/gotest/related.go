@@ -110,3 +110,11 @@ func (s *Suite) asksForPath(g *group) bool {
 	}
 	return mentions(g.module, paths, "runtime.Caller(0)")
 }
+
+// readsStack leaves out testify, which does so only to word a failure.
+func (g *group) readsStack() bool {
+	return slices.ContainsFunc(g.Linked(), func(p *toolchain.Package) bool {
+		return !p.Standard && !strings.HasPrefix(p.ImportPath, "github.com/stretchr/testify/") &&
+			mentions(g.module, p.Files(), "runtime.Caller", "runtime.FuncForPC", "runtime.Stack", "debug.Stack", "Llongfile", "AddSource")
+	})
+}

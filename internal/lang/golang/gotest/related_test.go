@@ -34,6 +34,7 @@ func TestWhichPackagesAreUnrelated(t *testing.T) {
 		"climbs":            `const _ = "../above"`,
 		"climbsByParts":     `import "path/filepath"; var _ = filepath.Join("..", "above")`,
 		"climbsByHelper":    `import _ "m/helper"`,
+		"climbsByStack":     `import "runtime"; var _, _, _, _ = runtime.Caller(1)`,
 		"listed":            "",
 		"linked":            "",
 	} {
@@ -62,8 +63,11 @@ func TestWhichPackagesAreUnrelated(t *testing.T) {
 		if want := strings.HasPrefix(g.test.Key, "./unrelated"); s.isUnrelated(g) != want {
 			t.Errorf("%s: want %v", g.test.Key, want)
 		}
+		if want := g.test.Key == "./climbsByStack"; g.mayKnowItsPath() != want {
+			t.Errorf("%s: want it built in the copy: %v", g.test.Key, want)
+		}
 	}
-	if len(groups) != 13 {
+	if len(groups) != 14 {
 		t.Errorf("got %d groups", len(groups))
 	}
 }

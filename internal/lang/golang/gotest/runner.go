@@ -104,7 +104,11 @@ func (s *Suite) groupIn(folder string) (*group, error) {
 
 // Runner runs the tests as `go test` would.
 func (s *Suite) Runner() lang.Runner {
-	return &isolated.Runner{NewDriver: func(box *sandbox.Box) (isolated.Driver, error) { return s.newDriver(box) }}
+	return &isolated.Runner{NewDriver: func(box *sandbox.Box) (isolated.Driver, error) {
+		d, err := s.newDriver(box)
+		box.Expect(sandbox.Command{Caches: d.caches, Watch: true})
+		return d, err
+	}}
 }
 
 // relative turns a path in the working tree into one that counts from the repository's root.
