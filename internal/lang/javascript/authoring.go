@@ -9,6 +9,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/node"
+	"github.com/diffcatch/diffcatch/internal/lang/javascript/scene"
 	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
@@ -40,7 +41,7 @@ func (c *codebase) Place(source, beside string) lang.Placement {
 	}
 }
 
-func (*codebase) Tidy(t lang.Tidying) []byte { return mutate.Tidy(t) }
+func (*codebase) Tidy(t lang.Tidying) []byte { return scene.Tidy(t) }
 
 func (*codebase) Adopt(source []byte, m *mutant.Mutant) bool {
 	return !declarationsPath.MatchString(m.Path) && mutate.Adopt(source, m)

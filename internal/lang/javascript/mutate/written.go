@@ -1,7 +1,6 @@
 package mutate
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
@@ -36,27 +35,16 @@ func Adopt(source []byte, m *mutant.Mutant) bool {
 	return !syntax.SameCode(root, parse.Whole(m.Apply(source)))
 }
 
-var (
-	testCall = lazy.Regexp(`^(it|test|describe|suite)\b`)
-	// JSX uses these without naming them.
-	jsxFactory = lazy.Regexp(`^(h|jsx|createElement|Fragment)$`)
-)
+var testCall = lazy.Regexp(`^(it|test|describe|suite)\b`)
 
-// Tidy implements lang.Authoring.
-func Tidy(t lang.Tidying) []byte {
-	parse := parser(t.Path)
-	root := parse.Whole(t.Content)
+// WithoutTests takes out the tests that are not kept. It reports false if the file cannot be read.
+func WithoutTests(t lang.Tidying) ([]byte, bool) {
+	root := parser(t.Path).Whole(t.Content)
 	if root.Contains(func(n *node) bool { return n.Broken }) {
-		return t.Content
+		return t.Content, false
 	}
 	unwanted, _ := unwantedTests(root, t.Keep)
-	content := syntax.Without(t.Content, unwanted, "//")
-	for _, statement := range slices.Backward(parse.Whole(content).Children) {
-		if statement.Is("import_statement", "lexical_declaration") {
-			content = withoutUnused(content, statement)
-		}
-	}
-	return content
+	return syntax.Without(t.Content, unwanted, "//"), true
 }
 
 // unwantedTests lists the tests under n that are not kept, and the suites that would be left with none.
@@ -79,32 +67,4 @@ func unwantedTests(n *node, keep func(first, last int) bool) (unwanted []*node, 
 		return []*node{n}, false
 	}
 	return unwanted, kept
-}
-
-// withoutUnused rewrites the braces of an import or a require, which stands where it did in content, with only the names that are used.
-func withoutUnused(content []byte, statement *node) []byte {
-	var braces *node
-	if parts := statement.Operands(); len(parts) == 1 && calleeName(parts[0].Child("value")) == "require" {
-		braces = parts[0].Child("name")
-	} else if parts[0].Is("import_clause") && len(parts[0].Children) == 1 {
-		braces = parts[0].Children[0]
-	}
-	if !braces.Is("named_imports", "object_pattern") {
-		return content
-	}
-	var used []string
-	for _, item := range braces.Operands() {
-		words := strings.Fields(item.Text())
-		if name := words[len(words)-1]; statement.NamedElsewhere(name) || jsxFactory.MatchString(name) ||
-			!item.Is("import_specifier", "shorthand_property_identifier_pattern") {
-			used = append(used, item.Text())
-		}
-	}
-	switch len(used) {
-	case len(braces.Operands()):
-		return content
-	case 0:
-		return syntax.Without(content, []*node{statement}, "//")
-	}
-	return slices.Concat(content[:braces.Start], []byte("{ "+strings.Join(used, ", ")+" }"), content[braces.End:])
 }

@@ -29,11 +29,3 @@ func TestAWrittenMutantIsProbedAtItsFunctionsEntry(t *testing.T) {
 		}
 	}
 }
-
-func TestTidy(t *testing.T) {
-	const before = "const { a, b } = require('./a');\nconst { c } = require('./c');\n\ntest('keep', () => a()); test('same line', () => {});\n\n// Not wanted.\ntest('other', () => b(c));\n"
-	const after = "const { a } = require('./a');\n\ntest('keep', () => a()); test('same line', () => {});\n"
-	if got := Tidy(lang.Tidying{Path: "a.test.js", Content: []byte(before), Keep: func(first, _ int) bool { return first == 4 }}); string(got) != after {
-		t.Errorf("got\n%s", got)
-	}
-}

@@ -4,9 +4,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/javascript/outline"
 )
+
+// Tidy implements lang.Authoring.
+func Tidy(t lang.Tidying) []byte {
+	content, readable := mutate.WithoutTests(t)
+	if !readable {
+		return content
+	}
+	return []byte(Prune(t.Path, string(content)))
+}
 
 // Prune takes out the imports and declarations that nothing uses, which linters and compilers refuse. Their effects stay.
 func Prune(path, source string) string {
@@ -39,7 +49,7 @@ func Prune(path, source string) string {
 func isUnused(name *node) bool {
 	scope := name.Closest(func(n *node) bool { return n.Is("program", "statement_block") })
 	// JSX may stand for calls of these.
-	isFactory := slices.Contains([]string{"React", "h", "jsx"}, name.Text())
+	isFactory := slices.Contains([]string{"React", "h", "jsx", "createElement", "Fragment"}, name.Text())
 	return !scope.Contains(func(n *node) bool {
 		return n != name && outline.IsReference(n) && n.Text() == name.Text() && !n.Parent.Is("import_specifier") ||
 			isFactory && strings.HasPrefix(n.Kind, "jsx_")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/syntax"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
@@ -112,6 +113,15 @@ func unwantedTests(block *node, keep func(first, last int) bool) (unwanted []*no
 	return unwanted, kept
 }
 
+var unusedOnPurpose = lazy.Regexp(`F401|noqa\s*($|[^:\s])`)
+
+// ImportsForEffect reports whether an import is needed even if its names are not used, as that of a fixture can be.
+// Such a one is marked for linters.
+func ImportsForEffect(statement *node) bool {
+	rest, _, _ := strings.Cut(string(statement.Source[statement.End:]), "\n")
+	return statement.Is("future_import_statement") || slices.ContainsFunc(statement.Children, syntax.OfKind("wildcard_import")) || unusedOnPurpose.MatchString(rest)
+}
+
 // withoutUnused rewrites an import, which stands where it did in content, with only the names that are used.
 func withoutUnused(content []byte, statement *node) []byte {
 	var all, used []string
@@ -133,9 +143,7 @@ func withoutUnused(content []byte, statement *node) []byte {
 			start = n.End
 		}
 	}
-	// The mark is that of an import that is there for its effect, as that of a fixture can be.
-	rest, _, _ := strings.Cut(string(statement.Source[statement.End:]), "\n")
-	spared := strings.Contains(rest, "noqa") || slices.ContainsFunc(statement.Parent.Children, func(n *node) bool { return n.Is(";") && n.Line == statement.Line })
+	spared := ImportsForEffect(statement) || slices.ContainsFunc(statement.Parent.Children, func(n *node) bool { return n.Is(";") && n.Line == statement.Line })
 	switch {
 	case len(used) == len(all) || spared:
 		return content

@@ -36,7 +36,7 @@ func TestAWrittenMutantIsProbedAtItsFunctionsEntry(t *testing.T) {
 
 func TestTidy(t *testing.T) {
 	const before = `from __future__ import annotations
-import os.path, re
+import os.path, re  # noqa: E401
 import pytest
 import signals  # noqa: F401
 from shop import (a, b as c,
@@ -69,7 +69,7 @@ class TestThree:
         pass
 `
 	const after = `from __future__ import annotations
-import os.path
+import os.path  # noqa: E401
 import pytest
 import signals  # noqa: F401
 from shop import a, b as c

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/lang/python/mutate"
 )
 
 var standardModules = strings.Fields(`abc argparse asyncio base64 collections contextlib copy csv dataclasses datetime decimal enum errno fractions
@@ -34,8 +36,7 @@ func (m *module) imports(used usage) string {
 	if m.host != nil {
 		for _, n := range m.host.root.Operands() {
 			for _, line := range importsOf(n) {
-				// A fixture is imported for its name alone, and marked so for linters.
-				if rest, _, _ := strings.Cut(string(n.Source[n.End:]), "\n"); line.module == "__future__" || line.name == "*" || strings.Contains(rest, "F401") {
+				if mutate.ImportsForEffect(n) {
 					used[line.binds()] = true
 				}
 				lines = append(lines, line)
