@@ -13,7 +13,7 @@ import (
 func TestCache(t *testing.T) {
 	t.Parallel()
 	params := scripts("cache")
-	params.Cmds["packages"], params.Cmds["shuffled"], params.Cmds["cached"] = frameworks[2].packages, shuffled, cached
+	params.Cmds["packages"], params.Cmds["shuffled"], params.Cmds["cached"] = frameworks[0].packages, shuffled, cached
 	testscript.Run(t, params)
 }
 

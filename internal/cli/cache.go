@@ -21,8 +21,9 @@ func (f *scoreFlags) cache(settings config.Settings, policy sandbox.Policy) scor
 	return score.Cache{
 		Store: f.store(),
 		Terms: fmt.Sprint(settings.IgnoreFailing, policy.Unconfined, policy.AllowWrite, f.memory),
-		// The guard on generated tests learns from the score which services and files the suite uses.
-		OnlyKillers: policy.Network != nil,
+		// The guard on generated tests learns from the score which services and files the suite uses. A comparison
+		// runs for itself the tests that the score has not.
+		OnlyKillers: f.network.isForScore(),
 		OnlyScores:  !f.catches,
 	}
 }

@@ -23,6 +23,11 @@ func (f *networkFlags) declare(set *pflag.FlagSet) {
 	set.StringArrayVar(&f.allowed, "allow-net", nil, "also let generated tests connect to this `host:port` or unix socket (repeatable)")
 }
 
+// isForScore reports whether the score has to be watched, for code that is generated from its mutants.
+func (f *networkFlags) isForScore() bool {
+	return f.set.Changed("concern") || f.set.Changed("suggest") || f.set.Changed("apply")
+}
+
 // apply leaves a plain score as it is, since watching its connections costs time.
 func (f *networkFlags) apply(policy *sandbox.Policy) error {
 	const patience = 10 * time.Second
@@ -35,7 +40,7 @@ func (f *networkFlags) apply(policy *sandbox.Policy) error {
 			return problem.New("Name a service such as localhost:5432.", "--allow-net cannot be %q: %v", name, err)
 		}
 	}
-	if f.always || network.Wary || f.set.Changed("suggest") || f.set.Changed("apply") {
+	if f.always || f.isForScore() {
 		policy.Network = network
 	}
 	return nil

@@ -25,6 +25,8 @@ type bench struct {
 	runner  lang.Runner
 	box     *sandbox.Box
 	mutants map[string]*mutant.Mutant
+	// overdue is set once a trial has passed its limit.
+	overdue bool
 }
 
 // setUp makes a bench that is closed with the experiment.
@@ -179,6 +181,7 @@ func (b *bench) catches(ctx context.Context, id string, passed []lang.Observatio
 		return least + slack*longest
 	}
 	outcome, err := b.Run(ctx, trial)
+	b.overdue = b.overdue || outcome.Ending == lang.Overdue
 	if err != nil || !prove {
 		return outcome.Ending != lang.Green, err
 	} else if outcome.Ending != lang.Red {

@@ -75,5 +75,16 @@ func (x *experiment) remember(memo *score.Memo) {
 	for _, f := range x.review.files {
 		changed = append(changed, f.Path)
 	}
-	memo.Keep(outcomes, changed)
+	hindrance := "a test was not waited for"
+	if !x.hasty() {
+		hindrance = memo.Keep(outcomes, changed)
+	}
+	if hindrance != "" && x.options.Trace != nil {
+		x.options.Trace("cache: the review is not kept, since " + hindrance)
+	}
+}
+
+// hasty reports whether a trial ran out of its short time, which on a less busy machine it might not.
+func (x *experiment) hasty() bool {
+	return x.old != nil && x.old.overdue || x.now != nil && x.now.overdue
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"net"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +18,8 @@ type onlooker struct {
 	own []string
 	// choseFreePort is set once a process has let the kernel choose a port, and so may be its own server.
 	choseFreePort bool
+	// ownPorts has those on which it has been seen to listen.
+	ownPorts map[uint16]bool
 }
 
 func (w *onlooker) reachesOutside(c call) bool {
@@ -46,8 +49,25 @@ func (w *onlooker) reachesOutside(c call) bool {
 		w.choseFreePort = w.choseFreePort || port == 0
 		return port != 0
 	}
-	toItself := w.choseFreePort && port >= firstFreePort && (address.IsLoopback() || address.IsUnspecified())
+	toItself := w.choseFreePort && port >= firstFreePort && (address.IsLoopback() || address.IsUnspecified()) && !w.isForeign(port)
 	return !toItself && port != nameService && port != 0
+}
+
+// isForeign reports whether another program listens on a port. Docker publishes its ports in the range of the free ones.
+func (w *onlooker) isForeign(port uint16) bool {
+	if w.ownPorts[port] {
+		return false
+	}
+	servers := socketsOn(port, false)
+	if len(servers) == 0 {
+		return false
+	}
+	if w.ownPorts == nil {
+		w.ownPorts = map[uint16]bool{}
+	}
+	// A server that has closed in the meantime was the tests' own, since another's stays.
+	w.ownPorts[port] = holdsAll(os.Getpid(), servers) || len(socketsOn(port, false)) == 0
+	return !w.ownPorts[port]
 }
 
 // harmless are the places that every program uses without disturbing another.

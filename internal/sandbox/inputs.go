@@ -75,10 +75,8 @@ func (b *Box) provenance(c Command) *provenance {
 	}
 	p := &provenance{Copy: b.Repo, Original: b.snapshot.Root, GitDir: b.snapshot.GitDir, Scratch: b.scratch.dir}
 	p.Passed = append([]string{b.scratch.dir, "/dev", "/proc", "/sys", "/run", "/var/run"}, c.Caches...)
-	if user, err := os.UserCacheDir(); err == nil {
-		for _, name := range launcherCaches {
-			p.Passed = append(p.Passed, filepath.Join(user, name))
-		}
+	if own := cache.Folder(); own != "" {
+		p.Passed = append(p.Passed, own)
 	}
 	if compiled := os.Getenv("NODE_COMPILE_CACHE"); compiled != "" {
 		p.Passed = append(p.Passed, filepath.Clean(compiled))
@@ -121,6 +119,13 @@ func (p *provenance) origin(path string) string {
 	return path
 }
 
+// isAbove reports whether a folder lies above the copies or the working tree. Bundlers list all of those, and their entries
+// come and go.
+func (p *provenance) isAbove(path string) bool {
+	folder := strings.TrimSuffix(path, "/") + "/"
+	return strings.HasPrefix(p.Scratch, folder) || strings.HasPrefix(p.Original, folder)
+}
+
 // reader is a supervisor's record of the inputs that it has yet to tell of.
 type reader struct {
 	*provenance
@@ -141,7 +146,7 @@ func (r *reader) note(path string, opened bool) {
 	}
 	// The lock cannot be held here, since the supervisor's own calls are watched too.
 	stamp := cache.StampOf(path)
-	if !opened {
+	if !opened || r.isAbove(path) {
 		stamp = stamp.Unlisted()
 	}
 	r.keep(cache.Input{Path: path, Stamp: stamp})

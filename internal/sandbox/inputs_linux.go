@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"encoding/binary"
+	"errors"
 	"os"
 	"strconv"
 
@@ -60,6 +61,8 @@ func (t *tracker) look(c call) {
 	path := l.namedIn(c, l.paths[0])
 	if path != "" {
 		t.note(path, l.opens)
+	} else if _, err := c.read(c.args[l.paths[0]], 1); errors.Is(err, unix.EPERM) {
+		t.giveUp()
 	}
 	// A caller that we know may have become another program, which then begins by looking for its libraries.
 	if !t.callers[c.pid] || path == "/etc/ld.so.cache" {

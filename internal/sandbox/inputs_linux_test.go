@@ -29,6 +29,8 @@ func TestInputsNoticeEveryChangeToWhatWasUsed(t *testing.T) {
 		"a program that comes onto PATH":     {"true", "touch $OUTSIDE/bin/other", true},
 		"git's own files":                    {"cat .git/HEAD", "git symbolic-ref HEAD refs/heads/other", true},
 		"a socket that was missing":          {`python3 -c 'import os, socket; socket.socket(socket.AF_UNIX).connect_ex(os.environ["OUTSIDE"] + "/s")'`, "touch $OUTSIDE/s", true},
+		"a package in Poetry's cache":        {"cat $XDG_CACHE_HOME/pypoetry/x", "echo 2 >$XDG_CACHE_HOME/pypoetry/x", true},
+		"a folder above the repository":      {"ls $(dirname $ROOT)", "touch ../other", false},
 		"a file that the test made itself":   {"echo 1 >new; cat new; echo 1 >$TMPDIR/x; cat $TMPDIR/x", "true", false},
 		"bytecode, which follows its source": {"cat __pycache__/a.pyc", "echo 2 >__pycache__/a.pyc", false},
 	} {
@@ -36,9 +38,11 @@ func TestInputsNoticeEveryChangeToWhatWasUsed(t *testing.T) {
 			outside, inputs := must(os.MkdirTemp("", "outside")), &Inputs{} // A socket needs a short path.
 			t.Cleanup(func() { _ = os.RemoveAll(outside) })
 			t.Setenv("OUTSIDE", outside)
+			t.Setenv("XDG_CACHE_HOME", outside)
 			t.Setenv("PATH", outside+"/bin:"+os.Getenv("PATH"))
-			box, root := newBoxUnder(t, Policy{Inputs: inputs}, `mkdir data __pycache__ $OUTSIDE/bin; cp /bin/cat $OUTSIDE/bin/tool
-				for file in data/a data/b __pycache__/a.pyc $OUTSIDE/x; do echo 1 >$file; done; ln -s $OUTSIDE/x link; sleep 0.02`)
+			box, root := newBoxUnder(t, Policy{Inputs: inputs}, `mkdir data __pycache__ $OUTSIDE/bin $OUTSIDE/pypoetry; cp /bin/cat $OUTSIDE/bin/tool
+				for file in data/a data/b __pycache__/a.pyc $OUTSIDE/x $OUTSIDE/pypoetry/x; do echo 1 >$file; done; ln -s $OUTSIDE/x link; sleep 0.02`)
+			t.Setenv("ROOT", root)
 			if output, status := box.shell(c.use); status != 0 {
 				t.Fatal(output)
 			}
@@ -57,16 +61,22 @@ func TestInputsNoticeEveryChangeToWhatWasUsed(t *testing.T) {
 	}
 }
 
-func TestInputsAreUnknownOnceAServerIsUsed(t *testing.T) {
+func TestInputsAreUnknownOnceAnothersServerIsUsed(t *testing.T) {
 	server := must(net.Listen("tcp", "127.0.0.1:0"))
 	defer server.Close()
 	inputs := &Inputs{}
 	box, _ := newBoxUnder(t, Policy{Inputs: inputs}, "touch a")
-	if output, status := box.shell(fmt.Sprintf("bash -c ': </dev/tcp/127.0.0.1/%d'", server.Addr().(*net.TCPAddr).Port)); status != 0 {
-		t.Fatal(output)
-	}
-	if _, complete := inputs.All(); complete {
-		t.Error("the inputs count as complete")
+	const client = `python3 -c 'import socket; own = socket.create_server(("127.0.0.1", 0)); socket.create_connection(%s)'`
+	for _, c := range []struct {
+		address  string
+		complete bool
+	}{{"own.getsockname()", true}, {fmt.Sprintf(`("127.0.0.1", %d)`, server.Addr().(*net.TCPAddr).Port), false}} {
+		if output, status := box.shell(fmt.Sprintf(client, c.address)); status != 0 {
+			t.Fatal(output)
+		}
+		if _, complete := inputs.All(); complete != c.complete {
+			t.Errorf("after connecting to %s, complete is %t", c.address, complete)
+		}
 	}
 }
 

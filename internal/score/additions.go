@@ -27,8 +27,10 @@ func addedTests(codebase lang.Codebase, path string, before, now []byte) (added 
 		return nil, false
 	}
 	if before == nil {
-		// With no call and no assignment, all that can be left is the imports and the name of the package.
-		return added, !bytes.ContainsAny(rest, "(=")
+		// With no call and no assignment, all that can be left is the imports and the name of the package. But tidying also
+		// takes out unasked what would act on other tests.
+		whole := codebase.Tidy(lang.Tidying{Path: path, Content: now, Keep: func(int, int) bool { return true }})
+		return added, !bytes.ContainsAny(rest, "(=") && bytes.Count(whole, []byte("(")) == bytes.Count(now, []byte("("))
 	}
 	return added, isAllThatDiffers(slices.Collect(bytes.Lines(before)), lines, added)
 }

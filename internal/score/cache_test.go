@@ -141,6 +141,15 @@ func TestWhatTheCacheSaves(t *testing.T) {
 	}
 }
 
+func TestADataFileThatComesBackIsAChange(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, "mutant a\ntest one: kills a")
+	d.files["data.json"] = nil // git lists it, and it is not on disk.
+	must(0, d.score(Options{}).err)
+	must(0, os.WriteFile(filepath.Join(d.root, "data.json"), nil, 0o600))
+	expect(t, "from the cache", cachedIn(d.score(Options{}).Result), "")
+}
+
 func TestACachedResultIsTheSameResult(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, "mutant a\nmutant b\nmutant c: invalid\ntest one: kills a, infects b\ntest two: executes b\ntest three: fails\ntest four: skips")

@@ -41,13 +41,16 @@ func (m *Memo) Watching(policy sandbox.Policy) sandbox.Policy {
 }
 
 // Keep stores a result, once all of the work's processes have ended. The test files are those that are likely to gain a test.
-func (m *Memo) Keep(result any, testFiles []string) {
+// It says what kept it from doing so, if anything did.
+func (m *Memo) Keep(result any, testFiles []string) (hindrance string) {
 	if m == nil {
-		return
+		return ""
 	}
 	known := m.plan.recollection
-	if last, _ := m.plan.nextRun(m.inputs, testFiles); last != nil {
+	last, hindrance := m.plan.nextRun(m.inputs, testFiles)
+	if last != nil {
 		last.Result, _ = json.Marshal(result)
 		_ = known.Store.Save(known.name, memory{Last: last})
 	}
+	return hindrance
 }

@@ -69,7 +69,7 @@ func (p *Plan) recall(c Cache, topic string) *recollection {
 	if r.Last == nil {
 		return r
 	}
-	if r.changed = r.firstChange(p); r.changed != "" {
+	if r.Last, r.changed = new(*r.stored), r.firstChange(p); r.changed != "" {
 		r.Last, r.added = nil, nil
 	}
 	return r
@@ -96,16 +96,17 @@ func (r *recollection) stampProject(p *Plan) {
 	}
 	markers := p.Language.Markers()
 	for _, name := range snapshot.Files {
-		var stamp cache.Stamp
-		if p.isCode(name) || slices.Contains(markers, path.Base(name)) {
-			if stamp = cache.StampOf(snapshot.Where(name)); !stamp.SettledBy(r.since) {
-				r.unsettled = name
-			}
+		stamp := cache.StampOf(snapshot.Where(name))
+		if !p.isCode(name) && !slices.Contains(markers, path.Base(name)) {
+			// Whether it is there shows in a listing. Its content counts only if the tests use it.
+			stamp = cache.Stamp{Mode: stamp.Mode}
+		} else if !stamp.SettledBy(r.since) {
+			r.unsettled = name
 		}
 		if p.isCode(name) && change.Within(name, p.Project.Root) && p.Codebase.IsTest(name) {
 			r.now.TestFiles[name] = testFile{Stamp: stamp}
 		} else {
-			_, _ = fmt.Fprintf(world, "%s\x00%d %d %d\n", name, stamp.Inode, stamp.Size, stamp.Changed)
+			_, _ = fmt.Fprintf(world, "%s\x00%d %d %d %d\n", name, stamp.Mode, stamp.Inode, stamp.Size, stamp.Changed)
 		}
 	}
 	r.now.World = digest(world.Sum(nil))

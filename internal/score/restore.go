@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lists"
 )
 
 // slowestKiller bounds the time of an earlier killer that is surveyed ahead of the suite, which may have to run it again.
@@ -72,13 +74,18 @@ func (r *run) restore(listed []lang.Test) {
 	if last == nil || len(last.Excused) > 0 {
 		return
 	}
-	stale := map[string]bool{}
+	// stale has the groups of the added tests, and usurped their keys, which may have been those of inherited tests.
+	stale, usurped := map[string]bool{}, map[string]bool{}
 	for _, file := range added {
-		at := slices.IndexFunc(listed, func(t lang.Test) bool { return t.File == file.Path })
-		if at < 0 { // The runner does not take it for tests, so others may load it.
+		inFile := lists.Keep(listed, func(t lang.Test) bool { return t.File == file.Path })
+		if len(inFile) == 0 { // The runner does not take it for tests, so others may load it.
 			return
 		}
-		stale[listed[at].Group] = true
+		for _, t := range inFile {
+			if stale[t.Group], usurped[t.Key] = true, !t.IsGroup() && file.Lines.Has(t.Line); t.IsGroup() {
+				last.detach(t)
+			}
+		}
 	}
 	knowsAll := true
 	for _, s := range r.suspects {
@@ -88,7 +95,8 @@ func (r *run) restore(listed []lang.Test) {
 		}
 		r.restoreEvidence(s, f)
 		inOrderStands := len(added) == 0 || len(f.Killer) > 0 && !stale[last.Tests[f.Killer[0]].Test.Group]
-		if f.isSure() && (f.Status == Invalid || len(added) == 0 || f.Status.Caught() && (f.ProvedAlone || inOrderStands)) {
+		aloneStands := f.ProvedAlone && len(f.Killer) > 0 && !usurped[last.Tests[f.Killer[0]].Test.Key]
+		if f.isSure() && (f.Status == Invalid || len(added) == 0 || f.Status.Caught() && (aloneStands || inOrderStands)) {
 			f.ProvedInOrder = f.ProvedInOrder && inOrderStands
 			r.restoreVerdict(s, f)
 		} else if f.Status == Survived && len(listed) > 0 && !inGroups(listed) {
@@ -105,10 +113,27 @@ func (r *run) restore(listed []lang.Test) {
 	}
 }
 
+// detach gives the tests of a group keys that no test has now. Where only a run lists them, their keys go by their places,
+// which a new test shifts.
+func (last *lastRun) detach(group lang.Test) {
+	last.Tests = slices.Clone(last.Tests)
+	for i := range last.Tests {
+		if t := &last.Tests[i].Test; t.Group == group.Key && !t.IsGroup() && !isDetached(*t) {
+			t.Key = detached + t.Key
+		}
+	}
+}
+
+const detached = "\x00"
+
+func isDetached(t lang.Test) bool { return strings.HasPrefix(t.Key, detached) }
+
 func (r *run) restoreEvidence(s *suspect, f finding) {
 	s.executedOutside, s.infectedOutside, s.readOutside = f.ExecutedOutside, f.InfectedOutside, f.ReadOutside
 	for _, place := range f.ExecutedBy {
-		s.executedEarlierBy = append(s.executedEarlierBy, r.test(r.plan.lastRun().Tests[place].Test))
+		if t := r.plan.lastRun().Tests[place].Test; !isDetached(t) {
+			s.executedEarlierBy = append(s.executedEarlierBy, r.test(t))
+		}
 	}
 }
 
@@ -117,7 +142,10 @@ func (r *run) restoreVerdict(s *suspect, f finding) {
 	s.compiles, s.provedAlone, s.provedInOrder = f.Status != Invalid, f.ProvedAlone, f.ProvedInOrder
 	for _, place := range f.Killer {
 		known := r.plan.lastRun().Tests[place]
-		s.killer = r.test(known.Test)
+		if s.killer = r.test(known.Test); isDetached(known.Test) {
+			// Two tests may have had the key, in different runs.
+			s.killer = &test{Test: known.Test, group: s.killer.group}
+		}
 		// The encoder does not tell an empty list from none.
 		if s.killer.kills++; known.SurveyedAlone {
 			s.killer.surveyedAlone, s.killer.executedBefore = true, r.knownIDs(known.ExecutedBefore)
