@@ -85,6 +85,9 @@ func (r *recording) record(name string, pristine *entry) (*entry, error) {
 // Restore undoes all that was done to the files since a checkpoint, then gives some files of the repository
 // other content. No process may be at work in the box.
 func (b *Box) Restore(checkpoint *Checkpoint, contents map[string][]byte) error {
+	if err := b.scratch.CheckRoom(); err != nil {
+		return err
+	}
 	names := b.touched()
 	disturbed := b.current != checkpoint || slices.ContainsFunc(names, inRepo)
 	names = outermost(slices.DeleteFunc(differences(names, "", b.current.root, checkpoint.root), b.underExempt))

@@ -47,6 +47,7 @@ type Scratch struct {
 	ready    func() error
 	layouts  layouts
 	shelf    *shelf
+	room     *room
 	// bulky counts the large copies in the folder.
 	bulky atomic.Int32
 }
@@ -71,7 +72,7 @@ func (s *Scratch) prepare() error {
 	if err != nil {
 		return errors.Join(err, os.Remove(s.dir), s.lock.Close())
 	}
-	s.janitor, s.writable = janitor, writablePaths(s.snapshot.Repository, s.policy)
+	s.janitor, s.writable, s.room = janitor, writablePaths(s.snapshot.Repository, s.policy), watchRoom(s.dir)
 	return nil
 }
 
@@ -94,6 +95,7 @@ func (s *Scratch) Close() error {
 	if s.janitor == nil {
 		return nil
 	}
+	s.room.close()
 	if s.shelf != nil && s.shelf.thin(s.dir) || s.bulky.Load() > 0 {
 		go s.janitor.cmd.Wait() //nolint:errcheck // The next run to claim the folder removes what is left.
 		return errors.Join(s.janitor.leash.Close(), s.lock.Close())

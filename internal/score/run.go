@@ -113,7 +113,9 @@ func runProject(ctx context.Context, plan *Plan, options Options) (result *Resul
 		r.crew = crew
 		return r
 	})
-	if err != nil && ctx.Err() == nil {
+	if full := scratch.CheckRoom(); full != nil {
+		return nil, full
+	} else if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
 	return r.conclusion(), nil
