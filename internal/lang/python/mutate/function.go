@@ -13,8 +13,10 @@ import (
 // Compiling it takes a fraction of the time that its whole file would.
 type Function struct {
 	// Line is that of the first decorator or the `def`, as in Python's co_firstlineno.
-	Line   int
-	Name   string
+	Line int
+	Name string
+	// Blank is the number of empty lines that go before Module. Written out, those of all functions would be a file's length squared.
+	Blank  int
 	Module []byte
 }
 
@@ -29,7 +31,7 @@ func (f *File) Functions() []Function {
 	slices.SortFunc(bodies, func(a, b *node) int { return cmp.Compare(a.Start, b.Start) })
 	var functions []Function
 	for _, body := range slices.Compact(bodies) {
-		functions = append(functions, standalone(body, f.source, body.End))
+		functions = append(functions, standalone(body, f.source[:body.End]))
 	}
 	return functions
 }
@@ -40,7 +42,7 @@ func (f *File) Mutated(m *mutant.Mutant) (Function, bool) {
 	if body == nil {
 		return Function{}, false
 	}
-	function := standalone(body, m.Apply(f.source), body.End+len(m.Replacement)-len(m.Original))
+	function := standalone(body, f.source[:m.Start], []byte(m.Replacement), f.source[m.End:body.End])
 	// Code can replace only code with the same free variables, and `super` brings one.
 	if strings.Contains(m.Original, "super") && body.Line > body.Parent.Child("parameters").LastLine {
 		function.Module = append(function.Module, body.Indentation()+"if 0: super()\n"...)
@@ -63,8 +65,8 @@ func (f *File) Aligned(m *mutant.Mutant) []byte {
 	return source
 }
 
-// standalone cuts the function that owns body out of source, where it ends at end.
-func standalone(body *node, source []byte, end int) Function {
+// standalone cuts the function that owns body out of the start of its file. It goes on with rest.
+func standalone(body *node, start []byte, rest ...[]byte) Function {
 	whole := body.Parent
 	name := whole.Child("name").Text()
 	if whole.Parent.Is("decorated_definition") {
@@ -80,8 +82,8 @@ func standalone(body *node, source []byte, end int) Function {
 		}
 	}
 	slices.Reverse(headers)
-	lead := strings.Repeat("\n", max(0, whole.Line-1-len(headers))) + strings.Join(headers, "") + whole.Indentation()
-	return Function{Line: whole.Line, Name: name, Module: slices.Concat([]byte(lead), source[whole.Start:end], []byte("\n"))}
+	module := slices.Concat([]byte(strings.Join(headers, "")+whole.Indentation()), start[whole.Start:], slices.Concat(rest...), []byte("\n"))
+	return Function{Line: whole.Line, Name: name, Blank: max(0, whole.Line-1-len(headers)), Module: module}
 }
 
 // InFunction reports whether m is in the body of a function.

@@ -40,8 +40,8 @@ func TestMutatedFunctionKeepsItsLinesAndClass(t *testing.T) {
 	source := "import x\n\ntry:\n    class A(B):\n        @wraps\n        def __init__(self):\n            " + call + "\n        def g(self): ...\nfinally: pass\n"
 	file, m := instrument(source, call)
 	function, _ := file.Mutated(m)
-	want := "\n\nif 1:\n    class A:\n        @wraps\n        def __init__(self):\n            pass\n            if 0: super()\n"
-	if string(function.Module) != want || function.Line != 5 || function.Name != "__init__" {
+	want := "if 1:\n    class A:\n        @wraps\n        def __init__(self):\n            pass\n            if 0: super()\n"
+	if string(function.Module) != want || function.Blank != 2 || function.Line != 5 || function.Name != "__init__" {
 		t.Errorf("got %q at line %d", function.Module, function.Line)
 	}
 	if lines := strings.Split(string(file.Aligned(m)), "\n"); !strings.Contains(lines[8], "def g") {

@@ -80,11 +80,12 @@ type function struct {
 	Target int    `json:"target"`
 	Line   int    `json:"line"`
 	Name   string `json:"name"`
+	Blank  int    `json:"blank"`
 	Module []byte `json:"module"`
 }
 
 func inTarget(index int, f mutate.Function) function {
-	return function{index, f.Line, f.Name, f.Module}
+	return function{index, f.Line, f.Name, f.Blank, f.Module}
 }
 
 type event struct {

@@ -191,6 +191,10 @@ func (s *survey) observe(e event, took time.Duration) bool {
 func (s *survey) explainExit(ctx context.Context) (string, error) {
 	const someTestsFailed, noTests = 1, 5
 	status, err := s.process.status(ctx, 0)
+	if errors.Is(err, await.ErrExited) && ctx.Err() == nil { // Its parent went with it, as at the cap on processes.
+		s.process.family.Stop()
+		status, err = s.process.family.Wait(), nil
+	}
 	if s.running == "" && (status == 0 || status == noTests || status == someTestsFailed && s.failed) {
 		return "", err
 	}

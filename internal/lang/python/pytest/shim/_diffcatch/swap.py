@@ -101,7 +101,7 @@ class Swapper:
             return []
         old = live[0][1].__code__
         try:
-            source = a2b_base64(function["module"]).decode(self._encodings[place[0]])
+            source = "\n" * function["blank"] + a2b_base64(function["module"]).decode(self._encodings[place[0]])
             module = compile(
                 source, old.co_filename, "exec", old.co_flags & __future__.annotations.compiler_flag, dont_inherit=True
             )
