@@ -44,7 +44,9 @@ func (p *Plan) otherInputs(inputs *sandbox.Inputs) (other []cache.Input, complet
 				continue
 			}
 		}
-		if kept[input] = true; !input.Stamp.SettledBy(known.since) {
+		if input.Stamp.SettledBy(known.since) {
+			kept[input] = true
+		} else if cache.StampOf(input.Path) != (cache.Stamp{}) { // What has come and gone during the run was the tests' own.
 			known.unsettled = input.Path
 		}
 	}
