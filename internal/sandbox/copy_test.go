@@ -175,8 +175,8 @@ func TestAKeptCopyIsAsGoodAsNew(t *testing.T) {
 			t.Fatal(out)
 		}
 	})
-	// None of these alters a size or a time.
-	snapshot = shell("mv one three; mv two one; echo 6 >y; touch -r z y; rm -r b; echo new >b; ln -sf y links/l; rm bulk/1/1/1010")
+	// The first of these alter no size or time, and the last no content.
+	snapshot = shell("mv one three; mv two one; echo 6 >y; touch -r z y; rm -r b; echo new >b; ln -sf y links/l; rm bulk/1/1/1010; touch -t 202001010000 a/b/c; chmod +x a/b/c")
 	var want string
 	withBox(snapshot, Policy{Afresh: true}, func(b *Box) { want = inventory(b.tree) })
 	withBox(snapshot, Policy{}, func(b *Box) {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -19,6 +20,8 @@ type entry struct {
 	mode fs.FileMode
 	// inCopy is set for a link whose origin counts from the root of the copy that it is made in.
 	inCopy bool
+	// shared is set for a file that has another name too.
+	shared bool
 	size   int64
 	// modified and changed are in nanoseconds. No program can set the second.
 	modified, changed int64
@@ -49,7 +52,7 @@ func describe(path string) (*entry, error) {
 	case unix.S_IFDIR:
 		e.mode, e.inside = e.mode|fs.ModeDir, map[string]*entry{}
 	case unix.S_IFREG:
-		e.size, e.origin = info.Size, path
+		e.size, e.origin, e.shared = info.Size, path, info.Nlink > 1
 	default:
 		e.mode |= fs.ModeIrregular
 	}
@@ -124,8 +127,23 @@ func (e *entry) create(path string) error {
 		return err
 	}
 	_, err = io.Copy(to, from)
+	return errors.Join(err, to.Chmod(e.mode), to.Close(), e.setTime(path))
+}
+
+func (e *entry) setTime(path string) error {
 	modified := time.Unix(0, e.modified)
-	return errors.Join(err, to.Chmod(e.mode), to.Close(), os.Chtimes(path, modified, modified))
+	return os.Chtimes(path, modified, modified)
+}
+
+// sameContent reports whether other is a small file of its own that could serve as a copy of this one.
+func (e *entry) sameContent(other *entry) bool {
+	const small = 1 << 20
+	if !e.isFile() || !other.isFile() || other.shared || e.size != other.size || e.size > small {
+		return false
+	}
+	ours, err := os.ReadFile(e.origin)
+	theirs, otherErr := os.ReadFile(other.origin)
+	return err == nil && otherErr == nil && bytes.Equal(ours, theirs)
 }
 
 // openUnpolled spares the five system calls in which os.OpenFile learns that a file cannot be polled.

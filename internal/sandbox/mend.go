@@ -51,6 +51,10 @@ func (m *mending) mend(name string, wanted *entry) error {
 		return errors.Join(err, m.enter(name, wanted, found))
 	case wanted.matches(found) && (!m.first || !found.isFile() || m.seals.renew(wanted, found)):
 		return nil
+	case m.first && wanted.sameContent(found):
+		// A new clone in the same place has only other times, and removing a file costs more than reading it.
+		defer m.seals.add(wanted, path)
+		return errors.Join(os.Chmod(path, wanted.mode), wanted.setTime(path))
 	case m.first:
 		err = removeTree(path)
 	case wanted.isFile() && found.isFile():
