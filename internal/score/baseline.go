@@ -13,6 +13,7 @@ import (
 // runBaseline surveys the whole suite in order, while other hands follow up the leads that it finds.
 func (r *run) runBaseline(ctx context.Context) error {
 	r.stage("Running the whole suite")
+	r.crew.startCost.CompareAndSwap(0, int64(glance)) // There may have been no near tests to time.
 	var order []lang.Test
 	started := time.Now()
 	list := func(ctx context.Context, worker lang.Worker) (err error) {

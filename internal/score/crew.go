@@ -24,6 +24,9 @@ type crew struct {
 	startCost atomic.Int64
 }
 
+// manyFiles is where a second copy of the repository starts to cost as much as many a run.
+const manyFiles = 10_000
+
 // wholeTurn is the weight of a run that no other may be beside.
 const wholeTurn = 1 << 30
 
@@ -69,6 +72,9 @@ func (c *crew) all(ctx context.Context, work func(ctx context.Context, h *hand, 
 		group.Go(func() error {
 			if i == 0 {
 				defer close(firstEnded)
+				if err := c.timeFirstCopy(h); err != nil {
+					return err
+				}
 			} else if c.reluctant && h.worker == nil && !c.isWorthStarting(firstEnded) {
 				return nil
 			}
@@ -76,6 +82,19 @@ func (c *crew) all(ctx context.Context, work func(ctx context.Context, h *hand, 
 		})
 	}
 	return group.Wait()
+}
+
+// timeFirstCopy takes the making of a slow copy for the cost of another hand.
+func (c *crew) timeFirstCopy(first *hand) error {
+	if !c.reluctant || first.worker != nil {
+		return nil
+	}
+	started := time.Now()
+	_, err := first.get()
+	if took := time.Since(started); took > glance {
+		c.startCost.CompareAndSwap(0, int64(took))
+	}
+	return err
 }
 
 // isWorthStarting waits until the first hand has worked for as long as another would take to start, or has ended.

@@ -101,7 +101,7 @@ func runProject(ctx context.Context, plan *Plan, options Options) (result *Resul
 		return nil, err
 	}
 	crew := newCrew(scratch, runner, max(1, min(options.Jobs, len(r.suspects))), options.Trace)
-	crew.reluctant, options.WholeSuite = len(plan.addedTests()) > 0, r.WholeSuite
+	crew.reluctant, options.WholeSuite = len(plan.addedTests()) > 0 || len(plan.Project.Snapshot.Files) > manyFiles, r.WholeSuite
 	defer func() {
 		// The inputs are known only when every process has ended.
 		crew.dismiss()
