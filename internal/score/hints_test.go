@@ -71,6 +71,7 @@ func TestTestsNearAMutant(t *testing.T) {
 		verdicts = append(verdicts, Verdict{Mutant: m, ReachedBy: reach[i]})
 	}
 	expect(t, "one mutant", namesOf(plan.TestsNear(plan.Mutants[2:3], verdicts)), "[own beside namesake row1 other row2 ofB ofA own_test.sim]")
+	expect(t, "no test twice", namesOf(plan.TestsNear(plan.Mutants[2:4], verdicts)), "[own beside ofD namesake row1 other row2 ofB ofA own_test.sim]")
 	expect(t, "two take turns", namesOf(plan.TestsNear(plan.Mutants[3:], verdicts)), "[own ofE ofD own_test.sim]")
 }
 
