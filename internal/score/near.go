@@ -81,7 +81,7 @@ func (r *run) surveyNear(ctx context.Context, worker lang.Worker, hints hints) (
 			r.restore(listed)
 		}
 	})
-	if err != nil || len(listed) == 0 {
+	if listed = slices.DeleteFunc(listed, func(t lang.Test) bool { return t.Unrelated }); err != nil || len(listed) == 0 {
 		return false, err
 	}
 	ordered, own := hints.nearestFirst(listed)
