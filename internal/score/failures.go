@@ -155,7 +155,8 @@ func (r *run) failure(cause string, tests []*test, fix string) error {
 	if more := len(tests) - mostShown; more > 0 {
 		detail = append(detail, fmt.Sprintf("and %d more", more))
 	}
-	return problem.TestsFail.New(sandbox.WithHint(fix, tests[0].message), "%s", cause).With(strings.Join(detail, "\n"))
+	kind, fix := blame(tests, fix)
+	return kind.New(sandbox.WithHint(fix, tests[0].message), "%s", cause).With(strings.Join(detail, "\n"))
 }
 
 // summary keeps the first lines of a failure message.
