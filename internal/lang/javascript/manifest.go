@@ -90,7 +90,12 @@ func (m manifest) suitesOrGuess() []node.Suite {
 	suites := m.suites()
 	for _, name := range []string{string(node.Vitest), string(node.Jest)} {
 		if len(suites) == 0 && cmp.Or(m.DevDependencies[name], m.Dependencies[name]) != nil && !fansOut.MatchString(m.testScript()) {
-			s, _ := recognize(name)
+			step := name
+			if name == string(node.Vitest) && m.testScript() != "" {
+				// The script wraps it, with options that are not known. An empty describe may well pass there.
+				step += " --passWithNoTests"
+			}
+			s, _ := recognize(step)
 			s.Dir = m.folder
 			suites = append(suites, s)
 		}
