@@ -64,6 +64,7 @@ func newScoreFlags(cmd *cobra.Command) *scoreFlags {
 	f.Float64Var(&f.minScore, "min-score", 0, "exit 1 if the score is below this `percent`")
 	f.BoolVar(&f.given.FailOnWeakened, "fail-on-weakened", false, "exit 1 if a change to the tests gets a warning")
 	f.BoolVar(&f.notes, "notes", false, "show each note on the change to the tests, not only the warnings")
+	f.Var(&f.given.Order, "order", "list missed bugs in this `order`: source (the default), rules or learned")
 	f.suggest.declare(f.FlagSet)
 	f.IntVar(&f.given.MaxMutants, "max-mutants", 0, "judge a sample of `n` mutants, spread over the change")
 	f.DurationVar(&f.given.Budget, "budget", 0, "stop after this long, such as 90s or 5m, and report what is known")
@@ -111,7 +112,7 @@ func (f *scoreFlags) namesWholeFiles(paths []string) bool {
 
 // over lays the flags that were given over the settings for a whole run, and drops the gates of a half that the command lacks.
 func (f *scoreFlags) over(s config.Settings) config.Settings {
-	s.MaxMutants = cmp.Or(f.given.MaxMutants, s.MaxMutants)
+	s.MaxMutants, s.Order = cmp.Or(f.given.MaxMutants, s.MaxMutants), cmp.Or(f.given.Order, s.Order)
 	s.Jobs, s.Budget = cmp.Or(f.given.Jobs, s.Jobs, runtime.GOMAXPROCS(0)), cmp.Or(f.given.Budget, s.Budget)
 	s.Questions, s.CatchBudget = cmp.Or(f.given.Questions, s.Questions, usualQuestions), cmp.Or(f.given.CatchBudget, s.CatchBudget)
 	if f.Changed("min-score") {

@@ -30,7 +30,7 @@ Exit status: 0 done, 1 a gate failed, 2 a half could not judge, 130 interrupted.
 	f := newCatchFlags()
 	f.name = "diffcatch review"
 	f.Lookup("budget").Usage = "aim to end within this time, such as 5m. The score leaves up to a third for the comparison, which may run over"
-	f.lend(cmd, "base no-untracked min-score fail-on-weakened fail-on-catch suggest notes title summary context questions no-input "+
+	f.lend(cmd, "base no-untracked min-score fail-on-weakened fail-on-catch suggest notes order title summary context questions no-input "+
 		"max-mutants budget catch-budget shard ignore-failing no-select no-cache workflow model judge concern "+runningFlags)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := f.validate(args); err != nil {

@@ -45,6 +45,7 @@ func (a *App) begin(ctx context.Context, flags *scoreFlags, args []string) (_ *r
 func (run *run) conclude(ctx context.Context, r *report.Report) error {
 	r.Seconds, r.Shard = math.Round(time.Since(run.started).Seconds()*100)/100, run.shard
 	noteChange(r, run.subject)
+	run.prioritise(ctx, r)
 	return run.app.deliver(ctx, r, run.subject.snapshot.Root, run.flags, run.settings)
 }
 

@@ -66,7 +66,7 @@ func (run *run) optionsOfResult() map[string]string {
 		options[wholeFiles] = "yes"
 	}
 	const names = "test-command pytest max-mutants ignore-failing no-select min-score fail-on-weakened " +
-		"fail-on-catch questions workflow seed model judge title summary"
+		"fail-on-catch order questions workflow seed model judge title summary"
 	for name := range strings.FieldsSeq(names) {
 		if flag := run.flags.Lookup(name); flag != nil && flag.Changed {
 			// Each machine may have the repository in another place.

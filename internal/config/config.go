@@ -35,6 +35,7 @@ type Settings struct {
 	Budget         time.Duration
 	IgnoreFailing  bool
 	FailOnWeakened bool
+	Order          Order
 
 	FailOnCatch bool
 	Questions   int
@@ -71,6 +72,10 @@ var keys = map[string]key{
 	"questions":    {"a whole number above 0", func(s *Settings, v any) bool { return readCount(&s.Questions, v) }},
 	"budget":       {aDuration, func(s *Settings, v any) bool { return readDuration(&s.Budget, v) }},
 	"catch_budget": {aDuration, func(s *Settings, v any) bool { return readDuration(&s.CatchBudget, v) }},
+	"order": {`"source", "rules" or "learned"`, func(s *Settings, v any) bool {
+		name, _ := v.(string)
+		return s.Order.Set(name) == nil
+	}},
 	"fail_on_catch": {"true or false", func(s *Settings, v any) (ok bool) {
 		s.FailOnCatch, ok = v.(bool)
 		return ok

@@ -24,8 +24,8 @@ func load(t *testing.T, content string) (Settings, error) {
 
 func TestEveryKeyHoweverTheFileIsSaved(t *testing.T) {
 	const clean = "test_command = 'make test'\npytest = 'pytest größe'\nexclude = ['a', 'b/**']\nmin_score = 80\nmax_mutants = 5\njobs = 2\nbudget = '1m 30s'\nignore_failing = true\nfail_on_weakened = true\n" +
-		"fail_on_catch = true\nquestions = 3\ncatch_budget = '20s'\n"
-	want := Settings{"make test", "pytest größe", []string{"a", "b/**"}, new(80.0), 5, 2, 90 * time.Second, true, true, true, 3, 20 * time.Second}
+		"fail_on_catch = true\nquestions = 3\ncatch_budget = '20s'\norder = 'rules'\n"
+	want := Settings{"make test", "pytest größe", []string{"a", "b/**"}, new(80.0), 5, 2, 90 * time.Second, true, true, ByRules, true, 3, 20 * time.Second}
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for _, content := range []string{clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", " \r\n"), wide} {
 		if got, err := load(t, content); err != nil || !reflect.DeepEqual(got, want) {

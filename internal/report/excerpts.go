@@ -85,7 +85,7 @@ func (r *Report) setExcerpts(excerpts []Excerpt) error {
 	slices.SortFunc(excerpts, func(a, b Excerpt) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Start, b.Start)) })
 	r.Sources, r.excerpts = map[string][]byte{}, []Excerpt{}
 	room := mostSource
-	for _, ofFile := range runs(excerpts, func(e Excerpt) string { return e.Path }) {
+	for _, ofFile := range gather(excerpts, func(e Excerpt) string { return e.Path }) {
 		var source []byte
 		line := 1
 		for _, e := range ofFile {

@@ -112,7 +112,7 @@ func (r *Report) joinScores(shards []*Report) {
 		places[id] = place
 	}
 	slices.SortFunc(r.Mutants, func(a, b Mutant) int { return places[a.ID] - places[b.ID] })
-	slices.SortFunc(r.Survivors, func(a, b Survivor) int { return places[a.ID] - places[b.ID] })
+	r.order()
 
 	// A test that any shard has seen to pass is flaky.
 	flaky := map[string]bool{}

@@ -62,6 +62,8 @@ type Survivor struct {
 	Mutation string `json:"mutation"`
 	Reason   string `json:"reason"`
 	Witness  string `json:"witness,omitempty"`
+	// Priority is higher for a survivor that is to be read earlier.
+	Priority float64 `json:"priority"`
 }
 
 // Mutant is one mutant with its verdict.
@@ -79,6 +81,8 @@ type Mutant struct {
 	Evidence    string       `json:"evidence,omitempty"`
 	Provisional bool         `json:"provisional,omitempty"`
 	KilledBy    string       `json:"killed_by,omitempty"`
+	// Rank is a missed mutant's place among the Survivors, from 1.
+	Rank int `json:"rank,omitempty"`
 	// Tests names the first of the ReachedBy tests that ran the mutated code.
 	Tests     []string `json:"tests"`
 	ReachedBy int      `json:"reached_by"`
@@ -119,6 +123,7 @@ func New(result *score.Result, took time.Duration, stopped string) *Report {
 		r.Score = new(100 * float64(r.Caught) / float64(r.Injected))
 	}
 	r.tidyGaps()
+	r.order()
 	return r
 }
 
@@ -138,9 +143,9 @@ func (r *Report) add(v score.Verdict, stopped string) {
 	case score.Error:
 		r.Unjudged = append(r.Unjudged, lang.Gap{Path: v.Path, Line: v.Line, Reason: v.Evidence})
 	case score.Survived:
-		r.Survivors = append(r.Survivors, Survivor{v.ID, v.Path, v.Line, v.Describe(), "survived", ""})
+		r.Survivors = append(r.Survivors, Survivor{v.ID, v.Path, v.Line, v.Describe(), "survived", "", 0})
 	case score.Unreached:
-		r.Survivors = append(r.Survivors, Survivor{v.ID, v.Path, v.Line, v.Describe(), "not run by any test", ""})
+		r.Survivors = append(r.Survivors, Survivor{v.ID, v.Path, v.Line, v.Describe(), "not run by any test", "", 0})
 	case score.Killed, score.Timeout:
 		r.Caught++
 	}

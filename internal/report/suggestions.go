@@ -116,13 +116,7 @@ func (r *Report) AddSuggestions(result *suggest.Result) {
 	for i := range r.Survivors {
 		r.Survivors[i].Witness = result.Witnesses[r.Survivors[i].ID]
 	}
-	r.Survivors = inTwo(r.Survivors, func(s Survivor) bool { return closers[s.ID] != "" })
-}
-
-// inTwo moves the items that do not match behind those that do.
-func inTwo[T any](list []T, matches func(T) bool) []T {
-	first := slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !matches(item) })
-	return append(first, slices.DeleteFunc(slices.Clone(list), matches)...)
+	r.order()
 }
 
 // NoteApplied records that the files have been moved into the project.

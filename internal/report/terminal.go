@@ -18,8 +18,8 @@ const mostListed = 10
 
 // Print writes the report for a person: what to act on first, and the score last.
 func (r *Report) Print(s Screen) {
-	title, missed := "Bugs that your tests would miss", r.With(score.Survived)
-	if proven := slices.DeleteFunc(r.With(score.Survived, score.Unreached), func(m Mutant) bool { return !m.isProven() }); len(proven) > 0 {
+	title, missed := "Bugs that your tests would miss", r.Ranked(score.Survived)
+	if proven := slices.DeleteFunc(r.Ranked(score.Survived, score.Unreached), func(m Mutant) bool { return !m.isProven() }); len(proven) > 0 {
 		r.printSurvivors(s, title, proven)
 		title, missed = "Missed too, but no input was found that shows them", slices.DeleteFunc(missed, Mutant.isProven)
 	}
@@ -34,17 +34,6 @@ func (r *Report) Print(s Screen) {
 	r.printModelUse(s)
 }
 
-// runs cuts a list wherever the key changes.
-func runs[T any, K comparable](list []T, key func(T) K) (groups [][]T) {
-	for i, item := range list {
-		if i == 0 || key(item) != key(list[i-1]) {
-			groups = append(groups, nil)
-		}
-		groups[len(groups)-1] = append(groups[len(groups)-1], item)
-	}
-	return groups
-}
-
 // Place is PATH:LINE.
 func (m Mutant) Place() string { return fmt.Sprintf("%s:%d", m.Path, m.Line) }
 
@@ -53,7 +42,7 @@ func (r *Report) printSurvivors(s Screen, title string, survivors []Mutant) {
 		return
 	}
 	s.linef("%s\n", s.paint(bold, title))
-	for _, siblings := range runs(survivors, Mutant.Place) {
+	for _, siblings := range gather(survivors, Mutant.Place) {
 		slices.SortStableFunc(siblings, Telling)
 		first := siblings[0]
 		s.linef("%s  %s", s.paint(bold, first.Place()), s.paint(faint, strings.TrimSpace(first.Symbol+"  "+first.ID)))
@@ -106,12 +95,12 @@ func (r *Report) printEdit(s Screen, m Mutant) {
 }
 
 func (r *Report) printUnreached(s Screen) {
-	unreached := slices.DeleteFunc(r.With(score.Unreached), Mutant.isProven)
+	unreached := slices.DeleteFunc(r.Ranked(score.Unreached), Mutant.isProven)
 	if len(unreached) == 0 {
 		return
 	}
 	s.linef("%s\n", s.paint(bold, "Changed code that no test runs"))
-	for _, group := range runs(unreached, func(m Mutant) string { return m.Path + ":" + m.Symbol }) {
+	for _, group := range gather(unreached, func(m Mutant) string { return m.Path + ":" + m.Symbol }) {
 		var lines []int
 		for _, m := range group {
 			lines = append(lines, m.Line)
@@ -122,9 +111,9 @@ func (r *Report) printUnreached(s Screen) {
 	s.linef("")
 }
 
-// ranges writes sorted line numbers as "3-5, 9".
+// ranges writes line numbers as "3-5, 9".
 func ranges(lines []int) string {
-	lines = slices.Compact(lines)
+	lines = slices.Compact(slices.Sorted(slices.Values(lines)))
 	var parts []string
 	for start := 0; start < len(lines); {
 		end := start
@@ -160,7 +149,7 @@ func (r *Report) printUnjudged(s Screen) {
 	gaps := slices.Clone(r.Unjudged)
 	slices.SortStableFunc(gaps, func(a, b lang.Gap) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason)) })
 	var broken, rows []string
-	for _, group := range runs(gaps, func(g lang.Gap) string { return g.Path + ":" + g.Reason }) {
+	for _, group := range gather(gaps, func(g lang.Gap) string { return g.Path + ":" + g.Reason }) {
 		var lines []int
 		for _, gap := range group {
 			lines = append(lines, gap.Line)

@@ -50,7 +50,7 @@ func (f Finding) Brief() string {
 	return brief
 }
 
-// Of lists the findings in the order of Rules. Questions have the best first, and the rest are in the order of the source.
+// Of lists the findings in the order of Rules. Questions and missed bugs have the best first, and the rest are in the order of the source.
 func Of(r *report.Report) []Finding {
 	all := slices.Concat(ofCatches(r), ofTestChanges(r), ofSurvivors(r), ofGaps(r))
 	seen := map[string]int{}

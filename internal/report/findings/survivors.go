@@ -21,7 +21,7 @@ func ofSurvivors(r *report.Report) (all []Finding) {
 		identity[m.Place()] = min(m.ID, cmp.Or(identity[m.Place()], m.ID))
 	}
 	places := map[[3]string]int{}
-	for _, m := range r.With(score.Survived, score.Unreached) {
+	for _, m := range r.Ranked(score.Survived, score.Unreached) {
 		f := Finding{Rule: MissedBug, Path: m.Path, Line: m.Line, Fingerprint: identity[m.Place()]}
 		if m.Status == score.Unreached && m.SuggestedTest == "" {
 			f.Rule, f.Fingerprint = Untested, m.Symbol
@@ -31,7 +31,7 @@ func ofSurvivors(r *report.Report) (all []Finding) {
 			places[key], all = len(all), append(all, f)
 		}
 		group := &all[places[key]]
-		group.Mutants, group.EndLine = append(group.Mutants, m), max(group.EndLine, m.Line)
+		group.Mutants, group.Line, group.EndLine = append(group.Mutants, m), min(group.Line, m.Line), max(group.EndLine, m.Line)
 	}
 	targets, remarks := map[string]string{}, r.Remarks()
 	for _, file := range r.Suggested {

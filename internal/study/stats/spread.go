@@ -39,6 +39,16 @@ func bootstrap(seed uint64, estimate func(*rand.Rand) float64) Interval {
 	return Interval{Quantile(estimates, 0.025), Quantile(estimates, 0.975)}
 }
 
+// MeanInterval brackets the mean of values.
+func MeanInterval(values []float64, seed uint64) Interval {
+	return bootstrap(seed, func(random *rand.Rand) (sum float64) {
+		for range values {
+			sum += values[random.IntN(len(values))]
+		}
+		return sum / float64(len(values))
+	})
+}
+
 // MedianInterval brackets the median of sorted values.
 func MedianInterval(sorted []float64, seed uint64) Interval {
 	return bootstrap(seed, resampledMedian(sorted))
