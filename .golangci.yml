@@ -5,43 +5,67 @@ linters:
     errcheck:
       exclude-functions: ["(*os.File).Close", "(*os.Root).Close", "(*net.UnixListener).Close", "(net.Listener).Close"]
     depguard:
-      # Data flows one way, change → mutant → lang → score → witness → suggest, assess → catch → report → forge, agent, doctor, study → cli, and imports follow it.
+      # Data flows one way, change → mutant → lang → score → witness → suggest, assess → catch → rank → report → forge, agent, doctor, study → cli, and imports follow it.
       rules:
         change:
-          files: ["**/internal/change/*", "**/internal/problem/*", "**/internal/config/*", "**/internal/value/*", "**/internal/shard/*", "**/internal/cache/*"]
+          files: ["**/internal/{problem,lazy,lists,config,change,cache,shard,value}/*"]
           list-mode: lax
-          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/problem]
+          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/lists, github.com/diffcatch/diffcatch/internal/problem]
           deny: [&own { pkg: github.com/diffcatch/diffcatch/internal, desc: that package comes later in the flow }]
         mutant-and-sandbox:
           files: ["**/internal/mutant/*", "**/internal/sandbox/*"]
           list-mode: lax
-          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/change, github.com/diffcatch/diffcatch/internal/cache]
+          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/lists, github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/change, github.com/diffcatch/diffcatch/internal/cache]
           deny: [*own]
         model:
           files: ["**/internal/model/*"]
           list-mode: lax
-          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/mutant]
+          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/lists, github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/mutant]
           deny: [*own]
+        # A language decides no verdict, chooses no input, asks no model, prints nothing and reads no flag.
         lang:
           files: ["**/internal/lang/**"]
-          deny:
-            - { pkg: github.com/diffcatch/diffcatch/internal/score, desc: a language decides no verdict }
-            - { pkg: github.com/diffcatch/diffcatch/internal/witness, desc: a language chooses no input }
-            - { pkg: github.com/diffcatch/diffcatch/internal/model, desc: a language asks no model }
-            - { pkg: github.com/diffcatch/diffcatch/internal/report, desc: a language prints nothing }
-            - { pkg: github.com/diffcatch/diffcatch/internal/cli, desc: a language reads no flag }
+          list-mode: lax
+          allow:
+            - github.com/diffcatch/diffcatch/internal/lazy
+            - github.com/diffcatch/diffcatch/internal/lists
+            - github.com/diffcatch/diffcatch/internal/problem
+            - github.com/diffcatch/diffcatch/internal/change
+            - github.com/diffcatch/diffcatch/internal/mutant
+            - github.com/diffcatch/diffcatch/internal/value
+            - github.com/diffcatch/diffcatch/internal/sandbox
+            - github.com/diffcatch/diffcatch/internal/lang
+          deny: [*own]
+        score:
+          files: ["**/internal/score/*"]
+          list-mode: lax
+          allow:
+            - github.com/diffcatch/diffcatch/internal/lazy
+            - github.com/diffcatch/diffcatch/internal/lists
+            - github.com/diffcatch/diffcatch/internal/problem
+            - github.com/diffcatch/diffcatch/internal/change
+            - github.com/diffcatch/diffcatch/internal/cache
+            - github.com/diffcatch/diffcatch/internal/shard
+            - github.com/diffcatch/diffcatch/internal/mutant
+            - github.com/diffcatch/diffcatch/internal/sandbox
+            - github.com/diffcatch/diffcatch/internal/lang
+          deny: [*own]
         engine:
-          files: ["**/internal/{score,integrity,concern,suggest,assess,catch,report,cli}/*", "**/internal/witness/**", "!$test"]
+          files: ["**/internal/{score,integrity,concern,suggest,assess,catch,rank,cli}/*", "**/internal/{witness,report}/**", "!$test"]
           deny:
             - { pkg: github.com/diffcatch/diffcatch/internal/lang/, desc: the engine knows languages only through the seam }
-            - { pkg: os/exec, desc: only change and sandbox start programs }
+            - { pkg: os/exec, desc: the engine starts programs only through change and sandbox }
         workflows:
-          files: ["**/internal/{score,integrity,concern,suggest,assess,catch}/*", "**/internal/witness/**"]
+          files: ["**/internal/{integrity,concern,suggest,assess,catch,rank}/*", "**/internal/witness/**"]
           deny:
             - { pkg: github.com/diffcatch/diffcatch/internal/report, desc: that package comes later in the flow }
             - { pkg: github.com/diffcatch/diffcatch/internal/cli, desc: that package comes later in the flow }
+        before-rank:
+          files: ["**/internal/{integrity,concern,witness,suggest,assess,catch}/**"]
+          deny:
+            - { pkg: github.com/diffcatch/diffcatch/internal/rank, desc: the order of survivors bears on no result }
         surfaces-come-last:
-          files: ["**/internal/{lang,score,integrity,concern,witness,suggest,assess,catch,report}/**"]
+          files: ["**/internal/{integrity,concern,witness,suggest,assess,catch,rank,report}/**"]
           deny:
             - { pkg: github.com/diffcatch/diffcatch/internal/forge, desc: that package comes later in the flow }
             - { pkg: github.com/diffcatch/diffcatch/internal/agent, desc: that package comes later in the flow }
@@ -52,5 +76,16 @@ linters:
           deny:
             - { pkg: github.com/diffcatch/diffcatch/internal/lang/, desc: they know languages only through the seam }
             - { pkg: github.com/diffcatch/diffcatch/internal/cli, desc: that package comes later in the flow }
+        only-for-tests:
+          files: ["$all", "!$test"]
+          deny:
+            - { pkg: github.com/diffcatch/diffcatch/internal/lang/simulated, desc: it is only for tests }
+            - { pkg: github.com/diffcatch/diffcatch/internal/report/reporttest, desc: it is only for tests }
+            - { pkg: github.com/diffcatch/diffcatch/internal/forge/standin, desc: it is only for tests }
+        benchmark:
+          files: ["**/benchmark/*"]
+          deny:
+            - { pkg: github.com/diffcatch/diffcatch/internal/score, desc: it checks verdicts without the engine }
+            - { pkg: github.com/diffcatch/diffcatch/internal/lang, desc: it checks verdicts without the engine }
 formatters:
   enable: [gofmt]
