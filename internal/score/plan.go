@@ -15,11 +15,16 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 )
 
-// Past this size a file is not written by hand, and parsing it would take seconds.
-const largestSource = 2 << 20
+const (
+	// Past this size a file is not written by hand, and parsing it would take seconds.
+	largestSource = 2 << 20
+	// Each mutant's id and report go over its whole line, so a longer one costs its length squared.
+	longestLine = 10_000
+)
 
 // Selection narrows a change down to what is to be judged.
 type Selection struct {
@@ -116,6 +121,8 @@ func (p *Plan) sort(ctx context.Context, changed []change.File, exclude map[stri
 			reason = "generated"
 		case len(content) > largestSource:
 			reason = fmt.Sprintf("larger than %d MiB", largestSource>>20)
+		case isMinified(content, file.Lines):
+			reason = "minified: a line has more than 10,000 bytes of code"
 		default:
 			sources, p.Sources[file.Path] = append(sources, lang.Changed{File: file, Source: content}), content
 			continue
@@ -124,6 +131,19 @@ func (p *Plan) sort(ctx context.Context, changed []change.File, exclude map[stri
 	}
 	return sources, nil
 }
+
+// isMinified reports whether a changed line is too long even without its quoted text, which has no mutants.
+func isMinified(content []byte, changed change.Lines) bool {
+	number := 0
+	for line := range bytes.Lines(content) {
+		if number++; len(line) > longestLine && changed.Has(number) && len(quoted.ReplaceAll(line, nil)) > longestLine {
+			return true
+		}
+	}
+	return false
+}
+
+var quoted = lazy.Regexp(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\x60[^\x60]*\x60`)
 
 func excluded(file string, exclude map[string][]string) bool {
 	for folder, patterns := range exclude {

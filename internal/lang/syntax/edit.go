@@ -63,8 +63,8 @@ func DropItem(subject *Node, list []*Node, i int) Edit {
 
 // Drops reports whether the edit removes a node of a kind, whose keyword has the same name.
 func (e Edit) Drops(kind string) bool {
-	return e.Subject.Contains(func(n *Node) bool { return n.Is(kind) && e.Start <= n.Start && n.End <= e.End }) &&
-		!bytes.Contains([]byte(e.Replacement), []byte(kind))
+	return bytes.Contains(e.Subject.Source[e.Start:e.End], []byte(kind)) && !bytes.Contains([]byte(e.Replacement), []byte(kind)) &&
+		e.Subject.Contains(func(n *Node) bool { return n.Is(kind) && e.Start <= n.Start && n.End <= e.End })
 }
 
 func (e Edit) line() int {

@@ -3,6 +3,7 @@ package syntax
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
@@ -36,12 +37,20 @@ type Node struct {
 	Source   []byte
 
 	statement bool
+	// unlabelled is set if no child has a field name, as in the lists that can have thousands.
+	unlabelled bool
+	remembered any
 }
+
+// mostDepth bounds every walk up or down a tree. Each operator of a chain, and each `else if`, is a level or two.
+const mostDepth = 1000
 
 // Tree is the part of a file that some lines touch.
 type Tree struct {
 	Root     *Node
 	Comments []*Node
+	// tooDeep is the first node whose children were past mostDepth, or nil. It has none, and is Broken.
+	tooDeep *Node
 }
 
 // Parse copies only the statements that overlap lines, but every comment in them. Others have no children.
@@ -58,8 +67,8 @@ func (g Grammar) Parse(source, readable []byte, lines change.Lines) Tree {
 	defer cursor.Close()
 
 	var tree Tree
-	var convert func(parent *Node) *Node
-	convert = func(parent *Node) *Node {
+	var convert func(parent *Node, depth int) *Node
+	convert = func(parent *Node, depth int) *Node {
 		at := cursor.Node()
 		n := &Node{
 			Kind: at.Kind(), Field: cursor.FieldName(), Named: at.IsNamed(), Broken: at.IsError() || at.IsMissing(),
@@ -69,9 +78,13 @@ func (g Grammar) Parse(source, readable []byte, lines change.Lines) Tree {
 		}
 		if n.statement = g.IsStatement(n); n.statement && !lines.Overlaps(n.Line, n.LastLine) || !cursor.GotoFirstChild() {
 			return n
+		} else if depth == mostDepth {
+			cursor.GotoParent()
+			n.Kind, n.Broken, n.statement, tree.tooDeep = "ERROR", true, false, cmp.Or(tree.tooDeep, n)
+			return n
 		}
 		for more := true; more; more = cursor.GotoNextSibling() {
-			switch child := convert(n); child.Kind {
+			switch child := convert(n, depth+1); child.Kind {
 			case "comment":
 				tree.Comments = append(tree.Comments, child)
 			case "line_continuation":
@@ -82,9 +95,10 @@ func (g Grammar) Parse(source, readable []byte, lines change.Lines) Tree {
 		if cursor.GotoParent(); g.Mend != nil {
 			g.Mend(n)
 		}
+		n.unlabelled = !slices.ContainsFunc(n.Children, func(child *Node) bool { return child.Field != "" })
 		return n
 	}
-	tree.Root = convert(nil)
+	tree.Root = convert(nil, 0)
 	return tree
 }
 
@@ -112,12 +126,28 @@ func (n *Node) Statement() *Node { return n.Closest((*Node).IsStatement) }
 
 // Child returns the first child with a field name, or nil.
 func (n *Node) Child(field string) *Node {
-	if n != nil {
+	if n != nil && !n.unlabelled {
 		if at := slices.IndexFunc(n.Children, func(child *Node) bool { return child.Field == field }); at >= 0 {
 			return n.Children[at]
 		}
 	}
 	return nil
+}
+
+// ChildrenFrom returns the children that start at or after a byte.
+func (n *Node) ChildrenFrom(offset int) []*Node {
+	at, _ := slices.BinarySearchFunc(n.Children, offset, func(child *Node, offset int) int { return child.Start - offset })
+	return n.Children[at:]
+}
+
+// Remember spares each of many mutants the same work on a large node. A node keeps only its last result, known by its type.
+func Remember[T any](n *Node, work func(*Node) T) T {
+	result, known := n.remembered.(T)
+	if !known {
+		result = work(n)
+		n.remembered = result
+	}
+	return result
 }
 
 // Operands returns the children that are not punctuation or keywords.

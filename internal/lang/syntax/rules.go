@@ -28,6 +28,10 @@ type Rules struct {
 
 // Scan returns the mutants that start on lines, and the changed statements that got none.
 func (r Rules) Scan(path string, tree Tree, lines change.Lines) ([]mutant.Mutant, []lang.Gap) {
+	if tree.tooDeep != nil {
+		line := lines.FirstIn(tree.tooDeep.Line, tree.tooDeep.LastLine)
+		return nil, []lang.Gap{{Path: path, Line: line, Reason: "its file is nested more than 1,000 levels deep"}}
+	}
 	source, dismissed := tree.Root.Source, map[int]bool{}
 	for _, comment := range tree.Comments {
 		if mutant.Dismisses(source[comment.Start:comment.End]) {
@@ -118,10 +122,12 @@ func isBroken(n *Node) bool { return n.Broken }
 
 // unreadable reports whether n's own statement, its nested blocks aside, has a syntax error.
 func (r Rules) unreadable(n *Node) bool {
-	var damaged func(*Node) bool
-	damaged = func(n *Node) bool {
-		return n.Broken || !n.Is(r.Block) && slices.ContainsFunc(n.Children, damaged)
-	}
 	statement := n.Statement()
-	return statement == nil || n.Closest(isBroken) != nil || damaged(statement)
+	return statement == nil || n.Closest(isBroken) != nil || bool(Remember(statement, r.damageIn))
+}
+
+type damage bool
+
+func (r Rules) damageIn(n *Node) damage {
+	return damage(n.Broken || !n.Is(r.Block) && slices.ContainsFunc(n.Children, func(child *Node) bool { return bool(r.damageIn(child)) }))
 }

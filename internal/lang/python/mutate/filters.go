@@ -1,7 +1,6 @@
 package mutate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -32,13 +31,15 @@ var (
 	tuningName   = lazy.Regexp(`^(stacklevel|buffering|__version__|__all__|__slots__)$`)
 	destructive  = lazy.Regexp(`(^|\.)(rmtree|removedirs|killpg)$|^os\.(remove|unlink|rmdir|kill)$`)
 	typingMarker = lazy.Regexp(`(^|[.@])(overload|TypeAlias)$`)
+	anyName      = lazy.Regexp(`[\pL\pN_]+`)
+	assigning    = lazy.Regexp(`^\s*(:[^=\n]*)?=[^=]`)
 )
 
 // touched is the node that an edit alters: its subject, or the keyword argument that it drops.
 func touched(e edit) *node {
 	if e.Operator == "drop-keyword" {
-		for _, argument := range e.Subject.Child("arguments").Children {
-			if argument.Is("keyword_argument") && argument.Start >= e.Start {
+		for _, argument := range e.Subject.Child("arguments").ChildrenFrom(e.Start) {
+			if argument.Is("keyword_argument") {
 				return argument
 			}
 		}
@@ -99,8 +100,8 @@ func inSetting(name lazy.Pattern) func(edit) bool {
 			case "keyword_argument", "default_parameter", "typed_default_parameter":
 				return name.MatchString(n.Child("name").Text())
 			case "assignment":
-				computed := n.Child("right") == nil || n.Child("right").Contains(syntax.OfKind("identifier"))
-				return !computed && name.MatchString(n.Child("left").Text())
+				value := n.Child("right")
+				return value != nil && name.MatchString(n.Child("left").Text()) && !value.Contains(syntax.OfKind("identifier"))
 			}
 			return false
 		})
@@ -128,11 +129,29 @@ func isPlaceholder(e edit) bool {
 // deletesOnlyDefinition matches a module's constant or table. Without it the module fails on first use, which
 // any test notices and which says nothing about the tests.
 func deletesOnlyDefinition(e edit) bool {
-	return e.Operator == "delete-statement" && e.Subject.Parent.Is("module") && assignedName(e.Subject) != "" &&
-		!slices.ContainsFunc(e.Subject.Parent.Children, func(earlier *node) bool {
-			return earlier.Start < e.Start && !earlier.Is("function_definition", "class_definition", "decorated_definition") &&
-				regexp.MustCompile(`\b`+regexp.QuoteMeta(assignedName(e.Subject))+`\s*(:[^=\n]*)?=[^=]`).MatchString(earlier.Text())
-		})
+	if e.Operator != "delete-statement" || !e.Subject.Parent.Is("module") || assignedName(e.Subject) == "" {
+		return false
+	}
+	first, assigned := syntax.Remember(e.Subject.Parent, firstAssignments)[assignedName(e.Subject)]
+	return !assigned || first >= e.Start
+}
+
+// firstAssignments maps names to the start of the first statement that may assign to them. It goes by the text, since
+// unchanged statements are not parsed.
+func firstAssignments(module *node) map[string]int {
+	first := map[string]int{}
+	for _, statement := range slices.Backward(module.Children) {
+		if statement.Is("function_definition", "class_definition", "decorated_definition") {
+			continue
+		}
+		text := statement.Text()
+		for _, at := range anyName.FindAllStringIndex(text, -1) {
+			if assigning.MatchString(text[at[1]:]) {
+				first[text[at[0]:at[1]]] = statement.Start
+			}
+		}
+	}
+	return first
 }
 
 // repeatsAnother matches a negation that does just what another operator's mutant of the condition does.

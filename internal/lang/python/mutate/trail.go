@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/probe"
 	"github.com/diffcatch/diffcatch/internal/lang/syntax"
@@ -12,22 +13,24 @@ import (
 // AddTrail has the functions that hold a target's mutants, and those in its file that name them, also report each
 // branch and comparison. Their places are numbered from *next.
 func (f *File) AddTrail(target lang.Target, next *int) {
+	var mutated change.Lines
+	for _, m := range target.Mutants {
+		mutated.Numbers = append(mutated.Numbers, m.Line)
+	}
+	slices.Sort(mutated.Numbers)
 	var holding, others []*node
+	holders := map[string]bool{}
 	ParseAll(f.Probed).Walk(func(n *node) {
 		if !n.Is("function_definition") || n.Parent.Closest(syntax.OfKind("function_definition")) != nil {
 			return
 		}
-		for _, m := range target.Mutants {
-			if n.Line <= m.Line && m.Line <= n.LastLine {
-				holding = append(holding, n)
-				return
-			}
+		if mutated.Overlaps(n.Line, n.LastLine) {
+			holding, holders[n.Child("name").Text()] = append(holding, n), true
+		} else {
+			others = append(others, n)
 		}
-		others = append(others, n)
 	})
-	namesHolder := func(n *node) bool {
-		return n.Is("call") && slices.ContainsFunc(holding, func(h *node) bool { return h.Child("name").Text() == calleeName(n) })
-	}
+	namesHolder := func(n *node) bool { return n.Is("call") && holders[calleeName(n)] }
 	var wraps []probe.Wrap
 	for _, function := range append(slices.DeleteFunc(others, func(n *node) bool { return !n.Contains(namesHolder) }), holding...) {
 		function.Child("body").Walk(func(n *node) {
