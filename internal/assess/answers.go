@@ -7,12 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"syscall"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/google/renameio/v2"
 
 	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
@@ -155,6 +158,26 @@ func (a *Answers) Record(c *Catch, verdict Verdict) error {
 
 // Add writes an answer, in place of any on the same question. The rest of the file stays as it was typed.
 func (a *Answers) Add(answer Answer) error {
+	// Another diffcatch may be adding one too. The lock is on the folder, since the file is replaced.
+	folder, err := os.Open(filepath.Dir(a.path))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	_ = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX) // Some network file systems cannot lock a folder.
+	latest, err := LoadAnswers(folder.Name())
+	if err != nil {
+		return err
+	}
+	*a = *latest
+	return a.write(answer)
+}
+
+func (a *Answers) write(answer Answer) error {
+	// TOML holds only UTF-8.
+	for _, field := range []*string{&answer.Path, &answer.Subject, &answer.Before, &answer.After} {
+		*field = strings.ToValidUTF8(*field, "\ufffd")
+	}
 	if at := slices.IndexFunc(a.All, answer.isAboutSame); at >= 0 && answer.Input == "" && a.All[at].Input != "" {
 		answer.Input, answer.PastedInput = a.All[at].Input, ""
 	}
@@ -168,30 +191,33 @@ func (a *Answers) Add(answer Answer) error {
 	}
 	replaced := func(old Answer) bool { return old.ID == answer.ID || old.isAboutSame(answer) }
 	text = slices.Concat(bytes.TrimRight(withoutEntries(text, replaced), "\n"), []byte("\n\n"), entry)
-	if err := toml.Unmarshal(text, &Answers{}); err != nil {
-		return problem.New("Write each of its answers as an [[answer]] table.", "%s cannot be added to: %v", AnswersFile, err)
+	var written Answers
+	if toml.Unmarshal(text, &written) != nil || !slices.Equal(written.All, append(slices.DeleteFunc(slices.Clone(a.All), replaced), answer)) {
+		return problem.New("Write each of its answers as an [[answer]] table, with each value on one line.", "%s cannot be added to without harm", AnswersFile)
 	} else if bytes.Contains(a.text, []byte("\r\n")) {
 		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
 	}
 	if err := renameio.WriteFile(a.path, text, 0o644); err != nil {
 		return err
 	}
-	a.text, a.All = text, append(slices.DeleteFunc(a.All, replaced), answer)
+	a.text, a.All = text, written.All
 	return nil
 }
 
+var entryHeader = lazy.Regexp(`(?m)^[ \t]*\[\[[ \t]*answer[ \t]*\]\]`)
+
 // withoutEntries keeps the comments of the entries that it takes out.
 func withoutEntries(text []byte, unwanted func(Answer) bool) []byte {
-	header := []byte("\n[[answer]]")
-	entries := bytes.Split(text, header)
-	kept := slices.Clone(entries[0])
-	for _, entry := range entries[1:] {
+	headers := append(entryHeader.FindAllIndex(text, -1), []int{len(text)})
+	kept := slices.Clone(text[:headers[0][0]])
+	for i, header := range headers[:len(headers)-1] {
+		end := headers[i+1][0]
 		var answer Answer
-		if toml.Unmarshal(entry, &answer) != nil || !unwanted(answer) {
-			kept = slices.Concat(kept, header, entry)
+		if toml.Unmarshal(text[header[1]:end], &answer) != nil || !unwanted(answer) {
+			kept = append(kept, text[header[0]:end]...)
 			continue
 		}
-		for line := range bytes.Lines(entry) {
+		for line := range bytes.Lines(text[header[1]:end]) {
 			if bytes.HasPrefix(bytes.TrimSpace(line), []byte("#")) {
 				kept = append(kept, line...)
 			}
