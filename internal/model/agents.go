@@ -113,14 +113,20 @@ func readGemini(stdout, stderr []byte) (_ Reply, used Tokens, _ error) {
 // objects yields the JSON objects that start a line of output, alone or in a list. Programs print notices among them.
 func objects[T any](output []byte) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		for ; len(output) > 0; _, output, _ = bytes.Cut(output, []byte("\n")) {
-			decoder, list := json.NewDecoder(bytes.NewReader(output)), make([]T, 1)
+		// A line that opens an object and never closes it is read to the end of the output, and so would the next be.
+		const mostFalseStarts, farAhead = 20, 4 << 10
+		for falseStarts := 0; len(output) > 0 && falseStarts < mostFalseStarts; _, output, _ = bytes.Cut(output, []byte("\n")) {
+			rest := bytes.NewReader(output)
+			decoder, list := json.NewDecoder(rest), make([]T, 1)
 			into := map[byte]any{'{': &list[0], '[': &list}[output[0]]
 			if into == nil {
 				continue
 			}
 			// A field of another type is left empty, as in the messages that a verbose claude lists before its result.
 			if _ = decoder.Decode(into); decoder.InputOffset() == 0 {
+				if len(output)-rest.Len() > farAhead {
+					falseStarts++
+				}
 				continue
 			}
 			output = output[decoder.InputOffset():]
