@@ -8,10 +8,10 @@ type relative struct {
 	resident int64
 }
 
-// descendants lists parents before their children.
+// descendants lists parents before their children. It stops soon after mostProcesses, since a fork loop outruns it.
 func descendants(pid int) []relative {
 	family := children(pid)
-	for i := 0; i < len(family); i++ {
+	for i := 0; i < len(family) && len(family) <= mostProcesses; i++ {
 		family = append(family, children(family[i].pid)...)
 	}
 	return family

@@ -29,6 +29,17 @@ func children(pid int) []relative {
 	return found
 }
 
+func allProcesses() (pids []int) {
+	all, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	for _, process := range all {
+		pids = append(pids, int(process.Proc.P_pid))
+	}
+	return pids
+}
+
+// reserveThreads does nothing: on macOS threads do not count against the limit on processes.
+func reserveThreads(int) {}
+
 // Usage is how long a process has run and been kept waiting for a core. It is not measured on macOS.
 func Usage(int) (working, starved time.Duration) { return 0, 0 }
 

@@ -32,6 +32,26 @@ func children(pid int) []relative {
 	return found
 }
 
+func allProcesses() (pids []int) {
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+// reserveThreads keeps a command from using up the user's limit on processes. A Go program dies if it cannot have a thread.
+func reserveThreads(pid int) {
+	const reserve = 128
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_NPROC, &limit) == nil && limit.Cur != unix.RLIM_INFINITY && limit.Cur > mostProcesses {
+		limit.Cur -= reserve
+		_ = unix.Prlimit(pid, unix.RLIMIT_NPROC, &limit, nil)
+	}
+}
+
 // Usage is how long a process's threads have so far run, and the longest that one has been kept waiting for a core.
 func Usage(pid int) (working, starved time.Duration) {
 	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))

@@ -115,6 +115,9 @@ func (p *Process) follow(b *Box, n notice, output *os.File, reader io.Writer) {
 			p.greedy.Store(n.Greedy, true)
 		}
 	}
+	if p.supervisor.dead && p.PID != 0 {
+		killSession(p.PID)
+	}
 	close(over)
 	select {
 	case <-drained:

@@ -59,7 +59,6 @@ type notice struct {
 const (
 	// A supervisor talks to diffcatch through lineFD, and holds the janitor's leash.
 	lineFD, leashFD  = 3, 4
-	mostProcesses    = 1024
 	statusNotStarted = 127
 )
 
@@ -178,7 +177,7 @@ func (p *post) run(o *order) (status int, err error) {
 	p.tell(notice{Started: leader})
 	over := make(chan struct{})
 	var guard sync.WaitGroup
-	guard.Go(func() { p.guard(leader, o.stopped, over) })
+	guard.Go(func() { p.guard(leader, o, over) })
 	defer guard.Wait()
 	defer close(over)
 	for status = -1; ; {
@@ -215,7 +214,8 @@ func (p *post) start(o *order) (pid int, err error) {
 	}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = o.Dir, o.Env, o.output, o.output
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	// A session of its own marks its family if the supervisor dies, and on many systems gives the supervisor a share of the cores apart.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if o.Inherit != "" {
 		if p.inherited[o.Inherit] == nil {
 			if p.inherited[o.Inherit], err = os.OpenFile(o.Inherit, os.O_RDWR, 0); err != nil {
@@ -228,37 +228,6 @@ func (p *post) start(o *order) (pid int, err error) {
 		return 0, err
 	}
 	pid = cmd.Process.Pid
+	reserveThreads(pid)
 	return pid, cmd.Process.Release()
-}
-
-// guard watches resident memory, because a limit on address space breaks runtimes that reserve much of it.
-func (p *post) guard(leader int, stopped, over <-chan struct{}) {
-	var load machineLoad
-	for tick := time.Tick(memoryCheckInterval); ; {
-		select {
-		case <-over:
-			return
-		case <-stopped:
-			Kill(leader)
-			return
-		case <-tick:
-		}
-		if !load.grew() {
-			continue
-		}
-		family := descendants(os.Getpid())
-		var total int64
-		for _, member := range family {
-			total += member.resident
-		}
-		if len(family) > mostProcesses {
-			for _, member := range family {
-				_ = syscall.Kill(member.pid, syscall.SIGKILL)
-			}
-		} else if p.Memory > 0 && total > p.Memory {
-			greediest := slices.MaxFunc(family, func(a, b relative) int { return cmp.Compare(a.resident, b.resident) })
-			p.tell(notice{Greedy: greediest.pid})
-			Kill(greediest.pid)
-		}
-	}
 }
