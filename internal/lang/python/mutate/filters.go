@@ -71,20 +71,20 @@ func inTypes(e edit) bool {
 			return true
 		case "assignment":
 			annotation, value := n.Child("type"), n.Child("right")
-			return annotation != nil && typingMarker.MatchString(annotation.Text()) || typingCall.MatchString(calleeName(value))
+			return annotation != nil && typingMarker.MatchString(annotation.Text()) || typingCall.MatchString(CalleeName(value))
 		case "decorated_definition":
 			return slices.ContainsFunc(n.Children, func(d *node) bool { return d.Is("decorator") && typingMarker.MatchString(d.Text()) })
 		}
-		return n.Parent.Is("argument_list") && calleeName(n.Parent.Parent) == "cast" && n == n.Parent.Children[1]
+		return n.Parent.Is("argument_list") && CalleeName(n.Parent.Parent) == "cast" && n == n.Parent.Children[1]
 	})
 }
 
 func isLogCall(n *node) bool {
-	if !logMethod.MatchString(calleeName(n)) {
+	if !logMethod.MatchString(CalleeName(n)) {
 		return false
 	}
 	callee := n.Child("function")
-	return callee.Is("attribute") && loggerName.MatchString(callee.Child("object").Text()) || strings.HasPrefix(calleeName(n), "get")
+	return callee.Is("attribute") && loggerName.MatchString(callee.Child("object").Text()) || strings.HasPrefix(CalleeName(n), "get")
 }
 
 func inLogging(e edit) bool {
@@ -109,7 +109,7 @@ func inSetting(name lazy.Pattern) func(edit) bool {
 }
 
 func inTiming(e edit) bool {
-	return inSetting(timingName)(e) || within(e, func(n *node) bool { return timingName.MatchString(calleeName(n)) })
+	return inSetting(timingName)(e) || within(e, func(n *node) bool { return timingName.MatchString(CalleeName(n)) })
 }
 
 // inDestructiveCall spares the target of a deletion, since temp and cache folders are writable.
@@ -169,7 +169,7 @@ func isEquivalent(e edit) bool {
 	case "and-or", "drop-operand":
 		return n.Child("left").Text() == n.Child("right").Text() && !n.Contains(syntax.OfKind("call"))
 	case "unwrap-call":
-		return calleeName(n) == "bool" && n.Field == "condition" || calleeName(n) == "str" && n.Parent.Is("interpolation") && len(n.Parent.Children) == 3
+		return CalleeName(n) == "bool" && n.Field == "condition" || CalleeName(n) == "str" && n.Parent.Is("interpolation") && len(n.Parent.Children) == 3
 	case "delete-statement":
 		return n.Is("continue_statement") && endsLoopBody(n)
 	}

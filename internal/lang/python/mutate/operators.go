@@ -121,7 +121,7 @@ var (
 )
 
 func unwrapCall(n *node) []edit {
-	name, callee, arguments := calleeName(n), n.Child("function"), n.Child("arguments")
+	name, callee, arguments := CalleeName(n), n.Child("function"), n.Child("arguments")
 	if name == "" || n.Parent.Is("expression_statement", "await", "decorator", "raise_statement", "with_item", "as_pattern") {
 		return nil
 	}

@@ -39,8 +39,8 @@ func shedStar(n *node) {
 	n.Start = n.Children[0].Start
 }
 
-// calleeName is the last name before a call's brackets, or "".
-func calleeName(n *node) string {
+// CalleeName is the last name before a call's brackets, or "".
+func CalleeName(n *node) string {
 	if !n.Is("call") {
 		return ""
 	}

@@ -30,7 +30,7 @@ func (f *File) AddTrail(target lang.Target, next *int) {
 			others = append(others, n)
 		}
 	})
-	namesHolder := func(n *node) bool { return n.Is("call") && holders[calleeName(n)] }
+	namesHolder := func(n *node) bool { return n.Is("call") && holders[CalleeName(n)] }
 	var wraps []probe.Wrap
 	for _, function := range append(slices.DeleteFunc(others, func(n *node) bool { return !n.Contains(namesHolder) }), holding...) {
 		function.Child("body").Walk(func(n *node) {

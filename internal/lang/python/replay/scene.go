@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/diffcatch/diffcatch/internal/lang/python/mutate"
 	"github.com/diffcatch/diffcatch/internal/lang/syntax"
 	"github.com/diffcatch/diffcatch/internal/lazy"
 )
@@ -58,15 +59,7 @@ func (s *statement) isStep() bool {
 var pureFunctions = []string{"len", "str", "repr", "type", "sorted", "int", "float", "bool", "isinstance", "decode", "strip", "splitlines", "lower", "count", "get"}
 
 func hasEffect(n *node) bool {
-	return n.Contains(func(part *node) bool { return part.Is("call") && !slices.Contains(pureFunctions, calleeName(part)) })
-}
-
-func calleeName(call *node) string {
-	callee := call.Child("function")
-	if callee.Is("attribute") {
-		return callee.Child("attribute").Text()
-	}
-	return callee.Text()
+	return n.Contains(func(part *node) bool { return part.Is("call") && !slices.Contains(pureFunctions, mutate.CalleeName(part)) })
 }
 
 // point is a place at which a scene looks at a value: one of a statement's operands, or a variable after it.
@@ -113,7 +106,7 @@ func decorators(function *node) []*node {
 
 func isParametrize(decorator *node) bool {
 	call := decorator.Operands()[0]
-	return call.Is("call") && calleeName(call) == "parametrize"
+	return call.Is("call") && mutate.CalleeName(call) == "parametrize"
 }
 
 func parameterName(n *node) string {
@@ -168,10 +161,10 @@ func (s *scene) classify(st *statement, variables *[]string) {
 	switch {
 	case st.Is("assert_statement"):
 		st.role, st.operands = assertion, s.actuals(st.Operands()[0])
-	case inner.Is("call") && strings.HasPrefix(strings.TrimLeft(calleeName(inner), "_"), "assert"):
+	case inner.Is("call") && strings.HasPrefix(strings.TrimLeft(mutate.CalleeName(inner), "_"), "assert"):
 		st.role = assertion
 		for _, argument := range inner.Child("arguments").Operands() {
-			if !argument.Is("keyword_argument", "list_splat", "dictionary_splat") && !strings.Contains(calleeName(inner), "Raises") {
+			if !argument.Is("keyword_argument", "list_splat", "dictionary_splat") && !strings.Contains(mutate.CalleeName(inner), "Raises") {
 				st.operands = append(st.operands, s.actuals(argument)...)
 			}
 		}
@@ -238,11 +231,11 @@ func (s *scene) actuals(n *node) (found []*node) {
 			found = append(found, s.actuals(operand)...)
 		}
 		return found
-	case n.Is("call") && slices.Contains([]string{"startswith", "endswith"}, calleeName(n)) && n.Child("function").Is("attribute"):
+	case n.Is("call") && slices.Contains([]string{"startswith", "endswith"}, mutate.CalleeName(n)) && n.Child("function").Is("attribute"):
 		return s.actuals(n.Child("function").Child("object"))
-	case n.Is("call") && calleeName(n) == "isinstance" && len(n.Child("arguments").Operands()) > 0:
+	case n.Is("call") && mutate.CalleeName(n) == "isinstance" && len(n.Child("arguments").Operands()) > 0:
 		return s.actuals(n.Child("arguments").Operands()[0])
-	case isLiteral(n) || n.Is("string", "concatenated_string", "lambda", "generator_expression") || slices.Contains(s.rows, n.Text()) || n.Is("call") && calleeName(n) == "approx":
+	case isLiteral(n) || n.Is("string", "concatenated_string", "lambda", "generator_expression") || slices.Contains(s.rows, n.Text()) || n.Is("call") && mutate.CalleeName(n) == "approx":
 		return nil
 	}
 	return []*node{n}
@@ -271,14 +264,14 @@ func (s *scene) findHoles(n *node) {
 		if !n.Parent.Is("expression_statement") && n.Field != "left" || n.Parent.Is("binary_operator", "comparison_operator") {
 			s.holes[n] = fmt.Sprintf("h%d", len(s.holes))
 		}
-	case n.Is("string", "concatenated_string") || n.Is("call") && strings.HasPrefix(calleeName(n), "assert"):
+	case n.Is("string", "concatenated_string") || n.Is("call") && strings.HasPrefix(mutate.CalleeName(n), "assert"):
 	default:
 		arguments := n.Child("arguments")
-		if n.Is("call") && arguments.Is("argument_list") && calleeName(n) != "super" && !slices.ContainsFunc(arguments.Children, syntax.OfKind("list_splat", "dictionary_splat")) {
+		if n.Is("call") && arguments.Is("argument_list") && mutate.CalleeName(n) != "super" && !slices.ContainsFunc(arguments.Children, syntax.OfKind("list_splat", "dictionary_splat")) {
 			s.holes[n] = fmt.Sprintf("k%d", len(s.holes))
 		}
 		for _, child := range n.Operands() {
-			if n != n.Parent.Child("arguments") || !n.Parent.Is("call") || !slices.Contains(fixedArguments, calleeName(n.Parent)) || child.Is("keyword_argument") {
+			if n != n.Parent.Child("arguments") || !n.Parent.Is("call") || !slices.Contains(fixedArguments, mutate.CalleeName(n.Parent)) || child.Is("keyword_argument") {
 				s.findHoles(child)
 			}
 		}
