@@ -35,11 +35,7 @@ func Plain(text string) string {
 // Brief puts text on one short line.
 func Brief(text string) string {
 	const most = 300
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return string(runes)
+	return mutant.Abridge(strings.Join(strings.Fields(text), " "), most)
 }
 
 // Excerpt returns source if it fits in room bytes. Otherwise it returns the head, where the imports are, and as much as
