@@ -34,13 +34,15 @@ var peers = []tool{
 		irradiate run $SOURCE --diff HEAD~1 --workers 2 --no-cache --covered-only --report json --output "$REPORT"`, readElements},
 	// The coverage run stands in for its baseline, as in its own pytest plugin.
 	{"fermut", []string{"pytest"}, `
-		fermut coverage --source $SOURCE --tests tests &&
+		fermut coverage --source $SOURCE --tests tests --python "$(command -v python)" &&
 		fermut run $SOURCE --tests tests --since HEAD~1 --jobs 2 --no-cache --no-history --no-equiv-detect \
-			--no-verify-baseline --baseline-secs $((SECONDS + 1)) --stryker "$REPORT"`, readElements},
+			--python "$(command -v python)" --no-verify-baseline --baseline-secs $((SECONDS + 1)) --stryker "$REPORT"`, readElements},
 	// It takes no diff, so it is told to leave alone each line whose text is not that of a changed one.
+	// Without the fork server it runs the suite twice in one process, which some suites do not survive.
 	{"mutmut", []string{"pytest"}, `
 		printf '\n[tool.mutmut]\nsource_paths = ["%s"]\nonly_mutate = ["%s"]\ndo_not_mutate_patterns = [%s]\n%s\n' \
 			"$SOURCE" "${FILES//,/\",\"}" "$OTHER_LINES" "$MUTMUT_SETTINGS" >> pyproject.toml
+		echo 'process_isolation = "forkserver"' >> pyproject.toml
 		mutmut run --max-children 2 && mutmut results --all true > "$REPORT"`, readMutmut},
 	// It takes the changed files, not lines.
 	{"pytest-gremlins", []string{"pytest"}, `
