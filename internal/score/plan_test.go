@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/diffcatch/diffcatch/internal/cache"
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lang/simulated"
@@ -22,6 +23,7 @@ func TestAPlanSaysWhyEachFileIsPassedOver(t *testing.T) {
 		"app/huge.sim":           []byte(strings.Repeat("#", largestSource+1)),
 		"app/lib.rs":             []byte("fn main() {}"),
 		"app/marked.sim":         []byte("mutant m"),
+		"app/min.sim":            []byte(strings.Repeat("#", longestLine+1)),
 		"app/old/code.sim":       []byte("mutant o"),
 		"app/stamped.sim":        []byte("# @generated\nmutant s"),
 		"app/third_party/it.sim": []byte("mutant v"),
@@ -34,6 +36,7 @@ func TestAPlanSaysWhyEachFileIsPassedOver(t *testing.T) {
 	expect(t, "sources", slices.Collect(maps.Keys(plan.Sources)), "[app/code.sim]")
 	expect(t, "changed tests", fmt.Sprint(plan.hints().paths(), plan.hints().own), "[app/code_test.sim] true")
 	expect(t, "gaps", gapsOf(plan.Gaps), "app/huge.sim:1: larger than 2 MiB, app/lib.rs:1: unsupported language, app/marked.sim:1: generated, "+
+		"app/min.sim:1: minified: a line has more than 10,000 bytes of code, "+
 		"app/old/code.sim:1: excluded by diffcatch.toml, app/stamped.sim:1: generated, app/third_party/it.sim:1: vendored, "+
 		"other/code.sim:1: outside the project in app, app/code.sim:4 broken: does not parse")
 
@@ -106,5 +109,56 @@ func TestASampleIsSpreadOverAllProjects(t *testing.T) {
 		plans := []*Plan{inMemory(numbered("mutant a%d", 4) + "mutant i: ignored"), inMemory("file b.sim\n" + numbered("mutant b%d", 2))}
 		Sample(plans, limit)
 		expect(t, fmt.Sprint("at most ", limit), fmt.Sprint(IDs(plans[:1]), IDs(plans[1:])), want)
+	}
+}
+
+func TestAPlanTakesFilesFromOneCharacterToTwoMiB(t *testing.T) {
+	t.Parallel()
+	files := lang.Sources{"large.sim": []byte(strings.Repeat(strings.Repeat("#", 1023)+"\n", 2<<10)), "small.sim": []byte("#")}
+	project := lang.Project{Snapshot: writeRepository(t, files), Root: "."}
+	language, store := &simulated.Language{Files: lang.Sources{}}, Cache{Store: cache.Open(t.TempDir())}
+	plan := must(NewPlan(t.Context(), language, project, wholeFiles("large.sim", "small.sim"), Selection{}))
+	expect(t, "sources", slices.Sorted(maps.Keys(plan.Sources)), "[large.sim small.sim]")
+
+	plan = must(NewPlan(t.Context(), language, project, wholeFiles("small.sim"), Selection{Cache: store}))
+	expect(t, "it looks into the cache", plan.recollection != nil, "true")
+	_, err := NewPlan(t.Context(), riggedLanguage{language, &rigging{beforeScan: riggedToFail[[]lang.Changed]}}, project, wholeFiles("small.sim"), Selection{})
+	expect(t, "a scan that fails", err, errRigged.Error())
+}
+
+func TestAPlanAsksGitAndTheCacheOnlyIfAFileHasChanged(t *testing.T) {
+	nowhere := inMemory("mutant a")
+	plan, err := NewPlan(t.Context(), nowhere.Language, nowhere.Project, nil, Selection{Cache: Cache{Store: cache.Open(t.TempDir())}})
+	expect(t, "with none: error, and the cache was read", fmt.Sprint(err, plan.recollection != nil), "<nil> false")
+	for _, language := range []lang.Language{nowhere.Language, nil} {
+		_, err = NewPlan(t.Context(), language, nowhere.Project, wholeFiles(simulated.SourceFile), Selection{})
+		expect(t, "with one, and no repository: fails", err != nil, "true")
+	}
+}
+
+func TestAFileOutsideTheNamedProjectHasNoLanguage(t *testing.T) {
+	parts := Divide([]lang.Language{&simulated.Language{}}, change.Snapshot{}, wholeFiles("x.sim", "app/x.sim"), func(string) (string, bool) { return "app", true })
+	expect(t, "parts with a language", fmt.Sprint(len(parts), parts[0].Language != nil, parts[len(parts)-1].Language != nil), "2 false true")
+}
+
+func TestAProjectIsNotPassedOverIfItHasNoMutantOrNamesItsPytest(t *testing.T) {
+	ignored, named := inMemory("mutant i: ignored"), inMemory("mutant s\nfile sub/x_test.sim\ntest x:")
+	named.Project.Snapshot.Files, named.Project.Pytest = append(named.Project.Snapshot.Files, "sub/"+simulated.Marker), "pytest sub"
+	PassOverUntested([]*Plan{ignored, named, inMemory(otherProject)})
+	expect(t, "mutants", IDs([]*Plan{ignored, named}), "[i s]")
+}
+
+func TestOnlyAChangedLineWithTooMuchCodeMakesAFileMinified(t *testing.T) {
+	full, second := strings.Repeat("x", 10_000), change.Lines{Numbers: []int{2}}
+	for name, c := range map[string]struct {
+		text string
+		want bool
+	}{
+		"at the limit":        {"\n" + full, false},
+		"past it":             {"\n" + full + "x", true},
+		"past it by a text":   {"\n" + full + `"text"`, false},
+		"on a line untouched": {full + "x\nshort", false},
+	} {
+		expect(t, name, isMinified([]byte(c.text), second), fmt.Sprint(c.want))
 	}
 }

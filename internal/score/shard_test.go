@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/diffcatch/diffcatch/internal/lang"
+	"github.com/diffcatch/diffcatch/internal/lang/simulated"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/shard"
 )
@@ -52,4 +53,30 @@ func TestAShardIsNotRefusedForTheGroupsThatItRunsForOthers(t *testing.T) {
 			t.Errorf("a skipped group, unrelated %v: got %v", unrelated, err)
 		}
 	}
+}
+
+// Shards that cost a change otherwise would not come to the same division.
+func TestWorkIsCostedByLanguageFolderAndWhetherItActsAtLoad(t *testing.T) {
+	plan := &Plan{Mutants: []mutant.Mutant{
+		{Path: "a/x.go", Symbol: "f"}, {Path: "a/y.go", Symbol: "f"}, {Path: "a/y.go"}, {Path: "a/y.go", Ignored: "logging"},
+		{Path: "b/x.py", Symbol: "f"}, {Path: "b/x.ts", Symbol: "f"},
+	}}
+	expect(t, "mutants", plan.work("p"), "[{p a 205} {p a 5} {p a 15} {p b 280} {p b 30}]")
+	expect(t, "only gaps", (&Plan{}).work("p"), "[{p  0}]")
+	for extension, want := range map[string]string{".go": "[{p  750}]", ".py": "[{p  750}]", ".ts": "[{p  2000}]"} {
+		suite := &Plan{Language: &simulated.Language{}, extensions: []string{extension}}
+		expect(t, "only a suite in "+extension, suite.work("p"), want)
+	}
+}
+
+func TestTheFirstShardIsSparedForItsOtherWork(t *testing.T) {
+	plans := []*Plan{inMemory("mutant a\nmutant b: ignored\nmutant c")}
+	expect(t, "the first's plans", len(Share(plans, shard.Shard{Index: 1, Count: 2}, 10_000)), "0")
+	second := Share(plans, shard.Shard{Index: 2, Count: 2}, 10_000)
+	expect(t, "the second's mutants, and how many count", fmt.Sprint(IDs(second), second[0].Found), "[a b c] 2")
+}
+
+func TestIDsAreInTheOrderOfAResult(t *testing.T) {
+	expect(t, "ids", IDs([]*Plan{inMemory("file z.sim\nmutant b\nmutant a"), inMemory("mutant c")}), "[c b a]")
+	expect(t, "none are a list all the same", IDs(nil) != nil, "true")
 }
