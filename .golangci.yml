@@ -8,19 +8,19 @@ linters:
       # Data flows one way, change → mutant → lang → score → witness → suggest, assess → catch → rank → report → forge, agent, doctor, study → cli, and imports follow it.
       rules:
         change:
-          files: ["**/internal/{problem,lazy,lists,config,change,cache,shard,value}/*"]
+          files: ["**/internal/{problem,lazy,lists,texts,config,change,cache,shard,value}/*"]
           list-mode: lax
-          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/lists, github.com/diffcatch/diffcatch/internal/problem]
+          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/lists, github.com/diffcatch/diffcatch/internal/texts, github.com/diffcatch/diffcatch/internal/problem]
           deny: [&own { pkg: github.com/diffcatch/diffcatch/internal, desc: that package comes later in the flow }]
         mutant-and-sandbox:
           files: ["**/internal/mutant/*", "**/internal/sandbox/*"]
           list-mode: lax
-          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/lists, github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/change, github.com/diffcatch/diffcatch/internal/cache]
+          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/lists, github.com/diffcatch/diffcatch/internal/texts, github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/change, github.com/diffcatch/diffcatch/internal/cache]
           deny: [*own]
         model:
           files: ["**/internal/model/*"]
           list-mode: lax
-          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/lists, github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/mutant]
+          allow: [github.com/diffcatch/diffcatch/internal/lazy, github.com/diffcatch/diffcatch/internal/lists, github.com/diffcatch/diffcatch/internal/texts, github.com/diffcatch/diffcatch/internal/problem, github.com/diffcatch/diffcatch/internal/mutant]
           deny: [*own]
         # A language decides no verdict, chooses no input, asks no model, prints nothing and reads no flag.
         lang:
@@ -29,6 +29,7 @@ linters:
           allow:
             - github.com/diffcatch/diffcatch/internal/lazy
             - github.com/diffcatch/diffcatch/internal/lists
+            - github.com/diffcatch/diffcatch/internal/texts
             - github.com/diffcatch/diffcatch/internal/problem
             - github.com/diffcatch/diffcatch/internal/change
             - github.com/diffcatch/diffcatch/internal/mutant
@@ -42,6 +43,7 @@ linters:
           allow:
             - github.com/diffcatch/diffcatch/internal/lazy
             - github.com/diffcatch/diffcatch/internal/lists
+            - github.com/diffcatch/diffcatch/internal/texts
             - github.com/diffcatch/diffcatch/internal/problem
             - github.com/diffcatch/diffcatch/internal/change
             - github.com/diffcatch/diffcatch/internal/cache

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/report"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 const (
@@ -108,13 +109,9 @@ func (b Brief) String() string {
 	if b.Omitted > 0 {
 		paragraphs = append(paragraphs, fmt.Sprintf("There was no room for %d more. Deal with these and run again, or name fewer paths.", b.Omitted))
 	}
-	return strings.Join(withoutEmpty(append(paragraphs, b.Next)), "\n\n")
+	return strings.Join(texts.Present(append(paragraphs, b.Next)...), "\n\n")
 }
 
 func (i Item) String() string {
-	return strings.Join(withoutEmpty([]string{i.Place, i.ID, i.Text}), "  ")
-}
-
-func withoutEmpty(texts []string) []string {
-	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+	return strings.Join(texts.Present(i.Place, i.ID, i.Text), "  ")
 }

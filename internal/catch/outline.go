@@ -8,6 +8,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/change"
 	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // function is a function, a class's own statements, or a constant, on one side of a change.
@@ -37,8 +38,6 @@ type sheet struct {
 	lines     []string
 	functions []*function
 }
-
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 var (
 	idleLine   = lazy.Regexp(`^\s*(#|//|/\*|\*/|\* |\*$|$|[\])}]+[,;]?\s*$|package \w+$)`)
@@ -78,21 +77,21 @@ func newSheet(source []byte, mutants []mutant.Mutant) *sheet {
 
 // widen takes a function from its first and last mutants to its decorators and its end.
 func (s *sheet) widen(f *function) {
-	for at, depth := f.first, indentOf(s.lines[f.first-1])+1; at >= 1; at-- {
+	for at, depth := f.first, texts.Indent(s.lines[f.first-1])+1; at >= 1; at-- {
 		line := s.lines[at-1]
-		if idleLine.MatchString(line) || indentOf(line) >= depth || strings.HasPrefix(strings.TrimSpace(line), ")") {
+		if idleLine.MatchString(line) || texts.Indent(line) >= depth || strings.HasPrefix(strings.TrimSpace(line), ")") {
 			continue
-		} else if depth = indentOf(line); declaredIn(line) == f.name() {
+		} else if depth = texts.Indent(line); declaredIn(line) == f.name() {
 			f.first = at
 			break
 		}
 	}
-	indent := indentOf(s.lines[f.first-1])
+	indent := texts.Indent(s.lines[f.first-1])
 	for f.first > 1 && strings.HasPrefix(strings.TrimSpace(s.lines[f.first-2]), "@") {
 		f.first--
 	}
 	for at := f.last + 1; at <= len(s.lines); at++ {
-		if line := s.lines[at-1]; !idleLine.MatchString(line) && indentOf(line) <= indent && !strings.HasPrefix(strings.TrimSpace(line), ")") {
+		if line := s.lines[at-1]; !idleLine.MatchString(line) && texts.Indent(line) <= indent && !strings.HasPrefix(strings.TrimSpace(line), ")") {
 			break
 		}
 		f.last = at
@@ -108,12 +107,12 @@ func (s *sheet) topOf(number int) int {
 		case idleLine.MatchString(line) || strings.HasPrefix(line, ")"):
 		case line == "var (" || line == "const (" || line == "type (":
 			return entry
-		case indentOf(line) == 0:
+		case texts.Indent(line) == 0:
 			for at < len(s.lines) && strings.HasPrefix(s.lines[at-1], "@") {
 				at++
 			}
 			return at
-		case indentOf(line) < indentOf(s.lines[entry-1]):
+		case texts.Indent(line) < texts.Indent(s.lines[entry-1]):
 			entry = at
 		}
 	}

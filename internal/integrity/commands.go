@@ -10,6 +10,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/lists"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 var (
@@ -94,7 +95,7 @@ func testCommands(r *Review) []*Finding {
 	if gone = lists.Keep(gone, func(c command) bool { return pipeline.Matches(c.file.Path) }); len(gone) == 0 {
 		return nil
 	}
-	f := at(StepRemoved, gone[0].file.Path, gone[0].Quote, lang.Quote{}).saying("%s", count(len(gone), "test command"))
+	f := at(StepRemoved, gone[0].file.Path, gone[0].Quote, lang.Quote{}).saying("%s", texts.Count(len(gone), "test command"))
 	stillTests := slices.ContainsFunc(lists.Keep(r.Snapshot.Files, pipeline.Matches), func(name string) bool {
 		text, _ := r.Snapshot.Read(name)
 		return len(r.commandsIn(gone[0].file, string(text))) > 0

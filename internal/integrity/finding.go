@@ -169,10 +169,3 @@ func abridge(names []string) string {
 	}
 	return strings.Join(names, ", ")
 }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -12,6 +12,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/score"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // ownGate finds what makes diffcatch itself judge less.
@@ -31,7 +32,7 @@ func ownGate(r *Review) (found []*Finding) {
 			had += len(lists.Keep(other.dropped, dismisses))
 		}
 		if comments := lists.Keep(f.added, dismisses); len(comments) > had {
-			found = append(found, at(GateLoosened, f.Path, lang.Quote{}, comments[0]).saying("%s", count(len(comments)-had, "new ignore comment")))
+			found = append(found, at(GateLoosened, f.Path, lang.Quote{}, comments[0]).saying("%s", texts.Count(len(comments)-had, "new ignore comment")))
 		}
 	}
 	return found

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/change"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // graft returns the new test files with only some old tests put back. That is for when the old files do not load as a
@@ -48,7 +49,7 @@ func (r *Review) placeFor(t *test, oldLines []string) (_ span, found bool) {
 		}
 		return span{}, false
 	}
-	if indent(oldLines[t.Head.Line-1]) == 0 {
+	if texts.Indent(oldLines[t.Head.Line-1]) == 0 {
 		return span{first: len(newLines), end: len(newLines)}, true
 	}
 	for _, c := range t.file.project.codebase.ReadTests(t.file.Path, []byte(t.file.after)).Cases {

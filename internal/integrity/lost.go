@@ -14,6 +14,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lists"
 	"github.com/diffcatch/diffcatch/internal/mutant"
 	"github.com/diffcatch/diffcatch/internal/score"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // These bound the search, since a test may reach thousands of mutants.
@@ -95,7 +96,7 @@ func (x *experiment) findLost(ctx context.Context) (err error) {
 		}
 		switch f.OldTest = "passes"; {
 		case len(f.Lost) > 0:
-			f.warn(fmt.Sprintf("its old form passes on the new code, and catches %s that no test catches now", count(len(f.Lost), "bug")))
+			f.warn(fmt.Sprintf("its old form passes on the new code, and catches %s that no test catches now", texts.Count(len(f.Lost), "bug")))
 		default:
 			f.Evidence = "its old form passes on the new code; no bug was found that only it catches"
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lazy"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 func rowsOnlyIn(t, other *test) []lang.Row {
@@ -74,7 +75,7 @@ func editedRows(r *Review, p *pair) (found []*Finding) {
 	}
 	lost, _ = matchBy(lost, gained, func(lang.Row) string { return "any" }, edited(excuse))
 	if len(lost) > 0 {
-		f := p.about(Removed, lost[0].Quote, lang.Quote{}).saying("%d of %s", len(lost), count(len(p.old.Rows), "row"))
+		f := p.about(Removed, lost[0].Quote, lang.Quote{}).saying("%d of %s", len(lost), texts.Count(len(p.old.Rows), "row"))
 		if f.excuse = r.excuseFor(p.old, nil, lost[0].Literals); len(found) > 0 {
 			f.excuse = replaced
 		}

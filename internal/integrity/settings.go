@@ -10,6 +10,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/lists"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 var (
@@ -181,7 +182,7 @@ func snapshots(r *Review) (found []*Finding) {
 	for _, f := range r.files {
 		// One that only grows has new snapshots in it.
 		if snapshotFile.Matches(f.Path) && f.After != nil && len(f.dropped) > 0 && len(f.added) > 0 && f.project == nil {
-			found = append(found, at(SnapshotChanged, f.Path, f.dropped[0], f.added[0]).saying("%s", count(len(f.dropped), "line")))
+			found = append(found, at(SnapshotChanged, f.Path, f.dropped[0], f.added[0]).saying("%s", texts.Count(len(f.dropped), "line")))
 		}
 	}
 	return found

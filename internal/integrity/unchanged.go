@@ -6,6 +6,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lazy"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // span is the lines of one test, its decorators included.
@@ -47,7 +48,7 @@ func withoutUnchangedTests(before, after string, habits lang.Habits) (string, st
 	blank := func(lines []string, spans []span) string {
 		for _, s := range spans {
 			if !edited[s.head] {
-				indentation := lines[s.first][:indent(lines[s.first])]
+				indentation := lines[s.first][:texts.Indent(lines[s.first])]
 				if clear(lines[s.first:s.end]); indentation != "" { // A Python class has to have a body.
 					lines[s.first] = indentation + "0"
 				}
@@ -57,8 +58,6 @@ func withoutUnchangedTests(before, after string, habits lang.Habits) (string, st
 	}
 	return blank(oldLines, oldSpans), blank(newLines, newSpans)
 }
-
-func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 var headName = lazy.Regexp(`def \w+`)
 
@@ -101,10 +100,10 @@ func cut(lines []string, start lazy.Pattern) (spans []span, rest []string) {
 func endOf(lines []string, start int) int {
 	end := start + 1
 	for i := end; i < len(lines); i++ {
-		depth := indent(lines[i])
+		depth := texts.Indent(lines[i])
 		if depth == len(lines[i]) {
 			continue
-		} else if depth < indent(lines[start]) || depth == indent(lines[start]) && !strings.ContainsRune(")]}", rune(lines[i][depth])) {
+		} else if depth < texts.Indent(lines[start]) || depth == texts.Indent(lines[start]) && !strings.ContainsRune(")]}", rune(lines[i][depth])) {
 			break
 		}
 		end = i + 1

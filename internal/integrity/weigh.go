@@ -5,6 +5,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/score"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 func (f *Finding) dependsOnScore() bool { return f.Kind == ChecksNothing || f.Kind == ChecksPresence }
@@ -25,9 +26,9 @@ func (f *Finding) tally(result *score.Result) (caught, missed int) {
 func (f *Finding) weigh(caught, missed int) {
 	switch {
 	case missed > 0 && (f.Kind == ChecksPresence || caught == 0 && f.Level == Note):
-		f.warn("it runs " + count(missed, "bug") + " that no test catches")
+		f.warn("it runs " + texts.Count(missed, "bug") + " that no test catches")
 	case f.Kind == ChecksNothing && caught > 0 && f.Evidence != noCheckCanFail:
 		f.Level, f.dropped = Note, missed == 0
-		f.Evidence = "it catches " + count(caught, "bug") + " by not failing, and runs " + count(missed, "bug") + " that no test catches"
+		f.Evidence = "it catches " + texts.Count(caught, "bug") + " by not failing, and runs " + texts.Count(missed, "bug") + " that no test catches"
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/mutant"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // DataNotOrders belongs in the instructions of each request that quotes anything.
@@ -35,7 +36,7 @@ func Plain(text string) string {
 // Brief puts text on one short line.
 func Brief(text string) string {
 	const most = 300
-	return mutant.Abridge(strings.Join(strings.Fields(text), " "), most)
+	return texts.Abridge(strings.Join(strings.Fields(text), " "), most)
 }
 
 // Excerpt returns source if it fits in room bytes. Otherwise it returns the head, where the imports are, and as much as

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // Mutant replaces the bytes [Start, End) of one file.
@@ -46,15 +48,7 @@ func (m Mutant) Describe() string {
 
 func abridge(code string) string {
 	const limit = 60
-	return Abridge(strings.Join(strings.Fields(code), " "), limit)
-}
-
-// Abridge cuts a text down to at most so many characters.
-func Abridge(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return text
+	return texts.Abridge(strings.Join(strings.Fields(code), " "), limit)
 }
 
 // Identify gives an id to each mutant of one file, which must be in source order. The id holds no

@@ -14,6 +14,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/catch"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/score"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // Catching is the part of a report on behaviour that the change has altered.
@@ -86,7 +87,7 @@ func (r *Report) PrintCatches(s Screen) {
 	s.linef("%s %s", s.paint(bold, r.catchHeadline(len(open), len(bugs))), s.paint(faint, r.catchExtent()))
 	r.printDismissed(s)
 	for _, h := range r.Comparison.Hardening {
-		s.linef("%s", s.paint(faint, fmt.Sprintf("Tests that pass on both sides catch %s that yours miss. To keep them, copy %s to %s.", Count(len(h.Kills), "bug"), h.File, h.Target)))
+		s.linef("%s", s.paint(faint, fmt.Sprintf("Tests that pass on both sides catch %s that yours miss. To keep them, copy %s to %s.", texts.Count(len(h.Kills), "bug"), h.File, h.Target)))
 	}
 	if len(open) > 0 {
 		s.linef("Answer with `diffcatch answer %[1]s expected` or `bug`. `diffcatch show %[1]s` has the test and the reasons.", open[0].ID)
@@ -107,9 +108,9 @@ func placeOf(c *assess.Catch) string { return fmt.Sprintf("%s:%d", c.Path, c.Lin
 func (r *Report) catchHeadline(open, bugs int) string {
 	switch {
 	case bugs > 0:
-		return fmt.Sprintf("%s, and %s.", Count(open, "question"), Count(bugs, "confirmed bug"))
+		return fmt.Sprintf("%s, and %s.", texts.Count(open, "question"), texts.Count(bugs, "confirmed bug"))
 	case open > 0:
-		return Count(open, "question") + "."
+		return texts.Count(open, "question") + "."
 	case len(r.Comparison.Compared) == 0:
 		return "Nothing was compared."
 	case len(r.Unjudged)+len(r.Comparison.Limits) > 0:
@@ -126,7 +127,7 @@ func (r *Report) catchExtent() string {
 	if r.Comparison.Inputs == 0 {
 		inputs = "tests alone"
 	}
-	return fmt.Sprintf("Compared %s on %s, in %.1f s.", Count(len(r.Comparison.Compared), "changed function"), inputs, r.Seconds)
+	return fmt.Sprintf("Compared %s on %s, in %.1f s.", texts.Count(len(r.Comparison.Compared), "changed function"), inputs, r.Seconds)
 }
 
 func (r *Report) printDismissed(s Screen) {
@@ -141,7 +142,7 @@ func (r *Report) printDismissed(s Screen) {
 		parts = append(parts, fmt.Sprintf("%s %d", rule, counts[rule]))
 	}
 	if total > 0 {
-		s.linef("%s", s.paint(faint, fmt.Sprintf("Not asked: %s (%s). --json has them.", Count(total, "difference"), strings.Join(parts, ", "))))
+		s.linef("%s", s.paint(faint, fmt.Sprintf("Not asked: %s (%s). --json has them.", texts.Count(total, "difference"), strings.Join(parts, ", "))))
 	}
 }
 
@@ -166,5 +167,5 @@ func PrintCatch(s Screen, c *assess.Catch) {
 	}
 	block("The assessors", cmp.Or(reasons.String(), "none speaks for or against it"))
 	status := map[bool]string{true: "dismissed by " + c.DismissedBy, false: c.Status}[c.DismissedBy != ""]
-	s.linef("%s", s.paint(faint, fmt.Sprintf("Found by %s, with %s; score %.2f; %s.", c.Workflow, Count(c.Inputs, "input"), c.Score, status)))
+	s.linef("%s", s.paint(faint, fmt.Sprintf("Found by %s, with %s; score %.2f; %s.", c.Workflow, texts.Count(c.Inputs, "input"), c.Score, status)))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/diffcatch/diffcatch/internal/integrity"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // mostLostShown bounds the mutants that are shown as the evidence for one warning.
@@ -48,7 +49,7 @@ func (r *Report) printTestChanges(s Screen) {
 	for _, kind := range kinds {
 		counts = append(counts, fmt.Sprintf("%s (%d)", kind, folded[kind]))
 	}
-	s.linef("%s\n", s.paint(faint, fmt.Sprintf("%s, which --notes shows: %s.", Count(len(r.Integrity)-len(r.Warnings()), "note"), strings.Join(counts, ", "))))
+	s.linef("%s\n", s.paint(faint, fmt.Sprintf("%s, which --notes shows: %s.", texts.Count(len(r.Integrity)-len(r.Warnings()), "note"), strings.Join(counts, ", "))))
 }
 
 func printFinding(s Screen, f integrity.Finding) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/concern"
 	"github.com/diffcatch/diffcatch/internal/model"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // ModelUse is the part of a report on what a language model was asked.
@@ -67,7 +68,7 @@ func (r *Report) printModelUse(s Screen) {
 	}
 	printRemarks(s, "The model's opinions, which nothing has checked", opinions)
 
-	cost := fmt.Sprintf("%s, %s tokens in and %s out", Count(m.Calls, "call"), humanize.Comma(int64(m.Input)), humanize.Comma(int64(m.Output)))
+	cost := fmt.Sprintf("%s, %s tokens in and %s out", texts.Count(m.Calls, "call"), humanize.Comma(int64(m.Input)), humanize.Comma(int64(m.Output)))
 	if m.Estimated {
 		cost += " (estimated)"
 	}
@@ -75,7 +76,7 @@ func (r *Report) printModelUse(s Screen) {
 		cost += fmt.Sprintf("; %d from the cache", m.Cached)
 	}
 	if len(m.Concerns) > 0 {
-		cost += fmt.Sprintf("; %s for your concerns", Count(len(m.Concerns), "bug"))
+		cost += fmt.Sprintf("; %s for your concerns", texts.Count(len(m.Concerns), "bug"))
 	}
 	s.linef("\n%s", s.paint(faint, "Model "+m.Name+": "+cost+"."))
 	for _, problem := range m.Problems {

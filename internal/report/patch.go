@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/diffcatch/diffcatch/internal/problem"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // Find returns the mutant whose id starts with query, or all those at a PATH:LINE.
@@ -50,7 +51,7 @@ func (r *Report) printMutant(s Screen, m Mutant) {
 		s.linef("%s", Printable(strings.TrimPrefix(m.Witness+"; caught by the new "+m.SuggestedTest, "; ")))
 	}
 	if m.ReachedBy > 0 {
-		s.linef("Reached by %s:", Count(m.ReachedBy, "test"))
+		s.linef("Reached by %s:", texts.Count(m.ReachedBy, "test"))
 	}
 	for _, name := range m.Tests {
 		s.linef("  %s", Printable(name))

@@ -11,6 +11,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/suggest"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // Suggestions is the part of a report on new tests for the survivors.
@@ -145,7 +146,7 @@ func (r *Report) suggestionTitle() string {
 	if tests == 0 {
 		return "No test was found for the bugs that are missed"
 	}
-	return fmt.Sprintf("%s for %d of the %s", Count(tests, "new test"), r.Suggestion.NowCaught, Count(len(r.Survivors), "missed bug"))
+	return fmt.Sprintf("%s for %d of the %s", texts.Count(tests, "new test"), r.Suggestion.NowCaught, texts.Count(len(r.Survivors), "missed bug"))
 }
 
 func (r *Report) printSuggestions(s Screen) {

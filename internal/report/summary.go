@@ -9,6 +9,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/assess"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/score"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // Percent rounds down, so that no score shows as 100, or as meeting a gate, unless it does.
@@ -19,7 +20,7 @@ func (r *Report) Headline() string {
 	var parts []string
 	add := func(n int, noun string) {
 		if n > 0 {
-			parts = append(parts, Count(n, noun))
+			parts = append(parts, texts.Count(n, noun))
 		}
 	}
 	if r.Shard != nil {
@@ -72,9 +73,9 @@ func (r *Report) scoreSentence() string {
 	pending := len(r.With(score.Pending))
 	switch {
 	case r.Score != nil && pending > 0:
-		return fmt.Sprintf(": the tests caught %d of %s judged so far.", r.Caught, Count(r.Injected, "bug"))
+		return fmt.Sprintf(": the tests caught %d of %s judged so far.", r.Caught, texts.Count(r.Injected, "bug"))
 	case r.Score != nil:
-		return fmt.Sprintf(": the tests caught %d of %s.", r.Caught, Count(r.Injected, "bug"))
+		return fmt.Sprintf(": the tests caught %d of %s.", r.Caught, texts.Count(r.Injected, "bug"))
 	case r.Hint != "":
 		return r.Hint
 	case pending > 0:
@@ -89,7 +90,7 @@ func (r *Report) scoreSentence() string {
 
 func (r *Report) pendingSentence() string {
 	if pending := len(r.With(score.Pending)); pending > 0 {
-		return fmt.Sprintf("No verdict on %s: %s.", Count(pending, "bug"), r.Stopped)
+		return fmt.Sprintf("No verdict on %s: %s.", texts.Count(pending, "bug"), r.Stopped)
 	}
 	return ""
 }
@@ -108,12 +109,12 @@ func (r *Report) scoreExtent() string {
 	if tests := r.Baseline.Passed + r.Baseline.Skipped + len(r.ExcusedTests); r.Baseline.Whole && tests == 0 {
 		extent = "the whole suite"
 	} else if r.Baseline.Whole {
-		extent = "the whole suite of " + Count(tests, "test")
+		extent = "the whole suite of " + texts.Count(tests, "test")
 	} else if tests > 0 {
-		extent = Count(tests, "test") + ", not the whole suite"
+		extent = texts.Count(tests, "test") + ", not the whole suite"
 	}
 	if r.HowTested.Cached > 0 {
-		notes = append(notes, fmt.Sprintf("Took %s from the cache, in %.1f s.", Count(r.HowTested.Cached, "verdict"), r.Seconds))
+		notes = append(notes, fmt.Sprintf("Took %s from the cache, in %.1f s.", texts.Count(r.HowTested.Cached, "verdict"), r.Seconds))
 		if extent != "" {
 			notes = append(notes, "The score rests on "+extent+".")
 		}
@@ -134,12 +135,12 @@ func (r *Report) Summary() []string {
 		all = append(all, compared.catchHeadline(len(r.Questions("")), len(r.Questions(assess.Bug)))+" "+compared.catchExtent())
 	}
 	if r.HasScore() {
-		all = append(all, strings.Join(present(r.ScoreTitle()+r.scoreSentence(), scored.scoreExtent()), " "))
+		all = append(all, strings.Join(texts.Present(r.ScoreTitle()+r.scoreSentence(), scored.scoreExtent()), " "))
 	}
 	if r.Suggestion != nil && len(r.Survivors) > 0 {
 		all = append(all, r.suggestionTitle()+".")
 	}
-	return present(all...)
+	return texts.Present(all...)
 }
 
 // Faults says why a half of the run could not be completed, and what to do about it.
@@ -182,9 +183,5 @@ func (r *Report) Caveats() []string {
 	for _, t := range r.ExcusedTests {
 		all = append(all, fmt.Sprintf("%s was left out, because it %s without any bug.", t.Name, map[bool]string{true: "is flaky", false: "fails"}[t.Flaky]))
 	}
-	return present(all...)
-}
-
-func present(texts ...string) []string {
-	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+	return texts.Present(all...)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/score"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // mostListed bounds the lists that are not the point of the report.
@@ -106,7 +107,7 @@ func (r *Report) printUnreached(s Screen) {
 			lines = append(lines, m.Line)
 		}
 		s.linef("%s  %s  %s", s.paint(bold, group[0].Path+":"+ranges(lines)), Printable(cmp.Or(group[0].Symbol, "(top level)")),
-			s.paint(faint, Count(len(group), "bug")))
+			s.paint(faint, texts.Count(len(group), "bug")))
 	}
 	s.linef("")
 }
@@ -178,7 +179,7 @@ func printList(s Screen, title string, rows []string) {
 }
 
 func (r *Report) printScore(s Screen) {
-	for _, line := range present(s.paint(bold, r.ScoreTitle())+Printable(r.scoreSentence()), s.paint(yellow, r.pendingSentence()), s.paint(faint, r.scoreExtent())) {
+	for _, line := range texts.Present(s.paint(bold, r.ScoreTitle())+Printable(r.scoreSentence()), s.paint(yellow, r.pendingSentence()), s.paint(faint, r.scoreExtent())) {
 		s.linef("%s", line)
 	}
 	if len(r.Survivors) > 0 && r.Suggestion == nil {

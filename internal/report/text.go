@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 
@@ -50,14 +49,6 @@ func defuse(text, colon, bracket string) string {
 
 func isInvisible(r rune) bool {
 	return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r)
-}
-
-// Count writes "1 bug" or "2 bugs".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 var outcomeWords = lazy.Regexp(`^(return(s|ed)|was|is|g[eo]ts?|fail(s|ed) with|contain(s|ed)|lack(s|ed)) `)

@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/score"
+	"github.com/diffcatch/diffcatch/internal/texts"
 	"github.com/diffcatch/diffcatch/internal/witness"
 )
 
@@ -86,7 +87,7 @@ func (v *Verification) Add(file string, j witness.Judgement) {
 	switch {
 	case f.Reason != "":
 	case counts[testRejected] > 0:
-		f.Reason = "mend or remove " + Count(counts[testRejected], "rejected test")
+		f.Reason = "mend or remove " + texts.Count(counts[testRejected], "rejected test")
 	case counts[testGood] == 0:
 		f.Reason = "no new test in it catches a bug that the others miss"
 	}
@@ -118,7 +119,7 @@ func (v *Verification) Print(s Screen) {
 	printList(s, "Bugs that are still missed", missed)
 	(&Report{ExcusedTests: v.ExcusedTests}).printExcused(s)
 	v.before.printUnjudged(s)
-	s.linef("%s %s", s.paint(bold, fmt.Sprintf("The new tests catch %d of the %s that the others miss.", len(v.Killed), Count(len(v.before.Survivors), "bug"))),
+	s.linef("%s %s", s.paint(bold, fmt.Sprintf("The new tests catch %d of the %s that the others miss.", len(v.Killed), texts.Count(len(v.before.Survivors), "bug"))),
 		s.paint(faint, fmt.Sprintf("Took %.1f s.", v.Seconds)))
 }
 

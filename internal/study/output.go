@@ -10,6 +10,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/report"
 	"github.com/diffcatch/diffcatch/internal/score"
 	"github.com/diffcatch/diffcatch/internal/study/results"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // output is what a study reads of a command's JSON.
@@ -44,7 +45,7 @@ func scoreOf(out output, ending results.Ending) *results.Score {
 	switch {
 	case s.Class != "":
 	case first(score.Pending) >= 0:
-		s.Class, s.Reason = results.OutOfTime, "the budget ran out with "+report.Count(len((&report.Report{Mutants: out.Mutants}).With(score.Pending)), "mutant")+" left"
+		s.Class, s.Reason = results.OutOfTime, "the budget ran out with "+texts.Count(len((&report.Report{Mutants: out.Mutants}).With(score.Pending)), "mutant")+" left"
 	case first(score.Error) >= 0:
 		// Where no project has failed, the suite did not pass reliably without the mutant.
 		s.Class, s.Reason = out.failure(results.TestsFail), out.Mutants[first(score.Error)].Evidence

@@ -3,6 +3,8 @@ package witness
 import (
 	"slices"
 	"strings"
+
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // text is a file's lines, without what an editor may add: a byte order mark, and blanks at their ends.
@@ -23,21 +25,19 @@ func newText(content []byte) (t text) {
 
 func (t text) of(s span) text { return t[max(0, s.first-1):s.last] }
 
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
-
 // blockAt is a line with all that belongs to it: what is indented under it, closes it, or is decorated by it.
 func (t text) blockAt(first int) span {
 	if first < 1 || first > len(t) {
 		return span{}
 	}
-	indent, last := indentOf(t[first-1]), first
+	indent, last := texts.Indent(t[first-1]), first
 	decorated := strings.HasPrefix(t[first-1][indent:], "@")
 	for n := first + 1; n <= len(t); n++ {
 		switch line := t[n-1]; {
 		case line == "" || isComment(line):
 			continue
-		case indentOf(line) > indent || indentOf(line) == indent && strings.ContainsAny(line[indent:indent+1], ")]}`"):
-		case indentOf(line) == indent && decorated:
+		case texts.Indent(line) > indent || texts.Indent(line) == indent && strings.ContainsAny(line[indent:indent+1], ")]}`"):
+		case texts.Indent(line) == indent && decorated:
 			decorated = line[indent] == '@'
 		default:
 			return span{first, last}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/lazy"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // JavaScript's runners give no line for a test, so it is found by its title.
@@ -36,7 +37,7 @@ func (t text) titles() (titles []title) {
 				continue
 			}
 		}
-		for closing := t[start]; start > 0 && (indentOf(t[start]) > indentOf(closing) || t[start] == "" || closes.MatchString(t[start])); {
+		for closing := t[start]; start > 0 && (texts.Indent(t[start]) > texts.Indent(closing) || t[start] == "" || closes.MatchString(t[start])); {
 			start--
 		}
 		pieces := placeholder.Split(escaped.ReplaceAllString(strings.ToValidUTF8(found[1]+found[2]+found[3], ""), "$1"), -1)

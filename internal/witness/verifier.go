@@ -14,6 +14,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
 	"github.com/diffcatch/diffcatch/internal/score"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // Verifier judges candidates against the survivors of one project.
@@ -125,8 +126,7 @@ func withMessage(reason, message string) string {
 // lastWords is the end of a runner's output, where a crash has its cause.
 func lastWords(output string) string {
 	const most = 8
-	lines := strings.Split(output, "\n")
-	return strings.Join(lines[max(0, len(lines)-most):], "\n")
+	return texts.LastLines(output, most)
 }
 
 // commandGroups lists the groups that stand for a whole command.

@@ -15,6 +15,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/problem"
 	"github.com/diffcatch/diffcatch/internal/sandbox"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // Harness is a language's part in running a command that diffcatch cannot see into.
@@ -112,6 +113,5 @@ func (d *Driver) start(r *isolated.Run) (*sandbox.Process, error) {
 
 func lastLines(output string) string {
 	const most = 20
-	lines := strings.Split(output, "\n")
-	return strings.Join(lines[max(0, len(lines)-most):], "\n")
+	return texts.LastLines(output, most)
 }

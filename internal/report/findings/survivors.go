@@ -8,6 +8,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/report"
 	"github.com/diffcatch/diffcatch/internal/score"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // MostShown bounds the mutants that one finding spells out.
@@ -46,14 +47,14 @@ func ofSurvivors(r *report.Report) (all []Finding) {
 }
 
 func describe(f *Finding, r *report.Report, targets map[string]string, remarks map[string][]string) {
-	bugs, symbol := report.Count(len(f.Mutants), "bug"), f.Mutants[0].Symbol
+	bugs, symbol := texts.Count(len(f.Mutants), "bug"), f.Mutants[0].Symbol
 	if f.Rule == Untested {
 		f.Title = Untested.Name + within(symbol)
 		f.Message = lines(fmt.Sprintf("No test runs this changed code, so the tests miss %s%s.", bugs, within(symbol)))
 		return
 	}
 	slices.SortStableFunc(f.Mutants, report.Telling)
-	f.Title = report.Count(len(f.Mutants), "missed bug") + within(symbol)
+	f.Title = texts.Count(len(f.Mutants), "missed bug") + within(symbol)
 	var message, files []string
 	for i, m := range f.Mutants {
 		if i < MostShown {

@@ -11,6 +11,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/report"
 	"github.com/diffcatch/diffcatch/internal/report/findings"
 	"github.com/diffcatch/diffcatch/internal/score"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 type junitCounts struct {
@@ -88,7 +89,7 @@ func writeJUnit(w io.Writer, r *report.Report) error {
 	}
 	addCaught(all, r)
 	for _, file := range r.NewTests() {
-		all.add("Suggested tests", junitCase{Class: file.Target, Name: "Catches " + report.Count(len(file.Kills), "missed bug"), Output: report.PrintableLines(file.Content())})
+		all.add("Suggested tests", junitCase{Class: file.Target, Name: "Catches " + texts.Count(len(file.Kills), "missed bug"), Output: report.PrintableLines(file.Content())})
 	}
 	text, err := xml.MarshalIndent(all, "", "  ")
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/diffcatch/diffcatch/internal/report"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // GitHub's limits.
@@ -86,7 +87,7 @@ func leftOut(sections []*section, rest string) string {
 	var parts []string
 	for _, s := range sections {
 		if missing := len(s.items) - len(s.kept); missing > 0 {
-			parts = append(parts, report.Count(missing, s.noun))
+			parts = append(parts, texts.Count(missing, s.noun))
 		}
 	}
 	if len(parts) == 0 {

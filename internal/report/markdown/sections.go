@@ -10,6 +10,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/assess"
 	"github.com/diffcatch/diffcatch/internal/report"
 	"github.com/diffcatch/diffcatch/internal/report/findings"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 type writer struct {
@@ -171,7 +172,7 @@ func diff(before, after string) string {
 }
 
 func (w writer) untested(f findings.Finding) string {
-	return fmt.Sprintf("- %s: %s\n", w.heading(f, f.Mutants[0].Symbol), report.Count(len(f.Mutants), "bug"))
+	return fmt.Sprintf("- %s: %s\n", w.heading(f, f.Mutants[0].Symbol), texts.Count(len(f.Mutants), "bug"))
 }
 
 func (w writer) unjudged(f findings.Finding) string {
@@ -190,7 +191,7 @@ func (w writer) suggestions() *section {
 	s := &section{noun: "suggested file", opening: "### Suggested tests\n\n" +
 		"Each was verified to pass now and to fail on its bug. They pin what the code does today, right or wrong, so read them first.\n\n"}
 	for _, file := range w.NewTests() {
-		item := fmt.Sprintf("%s catches %s.\n\n", Code(file.Target), report.Count(len(file.Kills), "missed bug"))
+		item := fmt.Sprintf("%s catches %s.\n\n", Code(file.Target), texts.Count(len(file.Kills), "missed bug"))
 		// A file is there to be copied, so it is never abridged.
 		if file.Content() != "" {
 			item += folded("The file", fenced(languageOf(file.Target), report.PrintableLines(file.Content())))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lazy"
 	"github.com/diffcatch/diffcatch/internal/report"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // A forge finds mentions, references and links after Markdown has been rendered, so a backslash does not stop it. It leaves
@@ -84,7 +85,7 @@ func Block(text string) string { return fenced("text", report.PrintableLines(tex
 func block(language, text string) string {
 	lines := strings.Split(report.PrintableLines(text), "\n")
 	if more := len(lines) - longestBlock; more > 1 {
-		lines = append(lines[:longestBlock], "… "+report.Count(more, "more line"))
+		lines = append(lines[:longestBlock], "… "+texts.Count(more, "more line"))
 	}
 	for i, line := range lines {
 		lines[i] = ansi.Truncate(line, longestLine, "…")

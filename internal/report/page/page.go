@@ -16,6 +16,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/assess"
 	"github.com/diffcatch/diffcatch/internal/report"
 	"github.com/diffcatch/diffcatch/internal/report/findings"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 var (
@@ -58,7 +59,7 @@ func Write(w io.Writer, r *report.Report) error {
 		return err
 	}
 	page, err := template.New("").Funcs(template.FuncMap{
-		"text": report.Printable, "lines": report.PrintableLines, "count": report.Count, "percent": report.Percent,
+		"text": report.Printable, "lines": report.PrintableLines, "count": texts.Count, "percent": report.Percent,
 		"prose": prose, "brief": brief, "outcome": outcome, "source": highlightAll, "answer": assess.AnswerCommand,
 		"anchor": listing.anchor, "place": func(f findings.Finding) place { return place{f.Lines(), listing.anchorOf(f)} },
 		"closely": func(m report.Mutant) report.Edit { return r.EditOf(m).Closely() },

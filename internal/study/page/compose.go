@@ -8,14 +8,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/diffcatch/diffcatch/internal/report"
 	"github.com/diffcatch/diffcatch/internal/study/results"
 	"github.com/diffcatch/diffcatch/internal/study/summary"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // compose lists at most so many changes.
 func compose(s *summary.Summary, mostChanges int) document {
-	d := document{Title: "A study of " + report.Count(len(s.Changes), "change"), Headlines: headlines(s), Notes: s.Notes}
+	d := document{Title: "A study of " + texts.Count(len(s.Changes), "change"), Headlines: headlines(s), Notes: s.Notes}
 	if len(s.Changes) > 0 {
 		d.Sections = append(d.Sections, endings(s))
 	}
@@ -41,7 +41,7 @@ func compose(s *summary.Summary, mostChanges int) document {
 
 func headlines(s *summary.Summary) (lines []string) {
 	if all := s.Survival[0]; s.Classes[summary.ScoreHalf] != nil {
-		line := fmt.Sprintf("%d of %s could be scored.", all.Changes, report.Count(len(s.Changes), "change"))
+		line := fmt.Sprintf("%d of %s could be scored.", all.Changes, texts.Count(len(s.Changes), "change"))
 		if all.Spread != nil {
 			line += fmt.Sprintf(" Their tests let a median of %s of mutants through, and %d let more than a quarter through.",
 				within(&all.Spread.Median, &all.Spread.Interval, percent), all.OverQuarter)
@@ -51,7 +51,7 @@ func headlines(s *summary.Summary) (lines []string) {
 		lines = append(lines, line)
 	}
 	if all := s.Workflows[0]; s.Classes[summary.CatchHalf] != nil {
-		line := fmt.Sprintf("%d of %s could be compared with the parent.", all.PerChange.Changes, report.Count(len(s.Changes), "change"))
+		line := fmt.Sprintf("%d of %s could be compared with the parent.", all.PerChange.Changes, texts.Count(len(s.Changes), "change"))
 		if all.PerChange.Changes > 0 {
 			line += fmt.Sprintf(" %d had a weak catch, and %d a question.", all.WithWeakCatch.Part, all.WithQuestion.Part)
 		}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/diffcatch/diffcatch/internal/report"
 	"github.com/diffcatch/diffcatch/internal/study/summary"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 func survival(s *summary.Summary) section {
@@ -23,7 +23,7 @@ func survival(s *summary.Summary) section {
 			name = quoted(g.Name)
 		}
 		median, middle := tooFew, tooFew
-		row := plotRow{Label: g.Name, Remark: report.Count(g.Changes, "change"), Dots: dotsOf(g.Values), Apart: i > 0 && g.By != s.Survival[i-1].By}
+		row := plotRow{Label: g.Name, Remark: texts.Count(g.Changes, "change"), Dots: dotsOf(g.Values), Apart: i > 0 && g.By != s.Survival[i-1].By}
 		if g.Spread != nil {
 			median, middle = within(&g.Spread.Median, &g.Spread.Interval, percent), percent(g.Spread.Lower)+" to "+percent(g.Spread.Upper)
 			row.Marks = []mark{{Value: g.Spread.Median, Interval: &g.Spread.Interval, Title: "median " + median}}

@@ -12,6 +12,7 @@ import (
 	"github.com/diffcatch/diffcatch/internal/report"
 	"github.com/diffcatch/diffcatch/internal/study/history"
 	"github.com/diffcatch/diffcatch/internal/study/results"
+	"github.com/diffcatch/diffcatch/internal/texts"
 )
 
 // Fewest is how many changes a figure needs. With fewer, not even their whole range is a 95% interval of the median.
@@ -142,7 +143,7 @@ func (s *Summary) note(studies []*results.Study, unusedLabels []string) {
 	}
 	if waiting > 0 {
 		say("Not run yet: %s, left to another shard or a later run. The riskiest go first, so a study that was cut short leans towards risky changes.",
-			report.Count(waiting, "change"))
+			texts.Count(waiting, "change"))
 	}
 	if mixed {
 		say("The repositories were studied with different options, which the last table gives.")
@@ -151,7 +152,7 @@ func (s *Summary) note(studies []*results.Study, unusedLabels []string) {
 		say("The results come from %d versions of diffcatch.", len(versions))
 	}
 	if len(unusedLabels) > 0 {
-		say("The labels have %s that no studied change has, such as `%s`.", report.Count(len(unusedLabels), "name"), unusedLabels[0])
+		say("The labels have %s that no studied change has, such as `%s`.", texts.Count(len(unusedLabels), "name"), unusedLabels[0])
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/diffcatch/diffcatch/internal/lang"
 	"github.com/diffcatch/diffcatch/internal/lazy"
-	"github.com/diffcatch/diffcatch/internal/mutant"
+	"github.com/diffcatch/diffcatch/internal/texts"
 	"github.com/diffcatch/diffcatch/internal/value"
 )
 
@@ -18,7 +18,7 @@ type Story struct{ Subject, Does, Instead string }
 func Tell(writer lang.Writer, w Witness) Story {
 	story := Story{Subject: keepEnds(writer.Subject(w.Probe, w.Check), 160), Instead: "does not finish"}
 	if w.Probe.Is(value.Scene) {
-		story.Subject = "in " + mutant.Abridge(writer.Code(w.Probe), 160) + ", " + story.Subject
+		story.Subject = "in " + texts.Abridge(writer.Code(w.Probe), 160) + ", " + story.Subject
 	}
 	verb := "is"
 	if w.Check.Root.Key == value.Result && len(w.Check.Path) == 0 {
@@ -39,7 +39,7 @@ func Tell(writer lang.Writer, w Witness) Story {
 
 func describe(writer lang.Writer, c value.Check, v *value.Value, verb string) string {
 	quoted := func(text string) string {
-		return writer.Code(&value.Value{Kind: value.Text, Text: mutant.Abridge(text, 100)})
+		return writer.Code(&value.Value{Kind: value.Text, Text: texts.Abridge(text, 100)})
 	}
 	switch {
 	case v.IsError() && v.Text == "":
@@ -53,7 +53,7 @@ func describe(writer lang.Writer, c value.Check, v *value.Value, verb string) st
 	case c.Aspect == value.HasLength && v.Is(value.List, value.Map, value.Record):
 		return fmt.Sprintf("has a length of %d", v.Length())
 	case v.IsLiteral():
-		return verb + " " + mutant.Abridge(writer.Code(v), 160)
+		return verb + " " + texts.Abridge(writer.Code(v), 160)
 	}
 	return verb + " a value of type " + cmp.Or(shortName(v.Type), string(v.Kind))
 }
