@@ -58,7 +58,7 @@ func isAllThatDiffers(before, now [][]byte, added []int) bool {
 		mayGo[i] = mayGo[i] || mayGo[i+1] && isFiller(now[i])
 	}
 	for i, line := range now {
-		if !isAdded(i) && len(before) > 0 && bytes.Equal(bytes.TrimRight(before[0], "\n"), bytes.TrimRight(line, "\n")) {
+		if !isAdded(i) && len(before) > 0 && bytes.Equal(bytes.TrimRight(before[0], "\r\n"), bytes.TrimRight(line, "\r\n")) {
 			before = before[1:]
 		} else if !mayGo[i] {
 			return false

@@ -81,7 +81,7 @@ func (p *Plan) mentions() (*regexp.Regexp, [][]byte) {
 		for name := range strings.SplitSeq(m.Symbol, ".") {
 			word := regexp.QuoteMeta(strings.Trim(name, "_"))
 			if m.Ignored == "" && len(word) > 2 && !strings.HasSuffix(name, "__") && len(words) < mostWords && !slices.Contains(quoted, word) {
-				words, quoted = append(words, []byte(word)), append(quoted, strings.ToValidUTF8(word, "."))
+				words, quoted = append(words, []byte(strings.Trim(name, "_"))), append(quoted, strings.ToValidUTF8(word, "."))
 			}
 		}
 	}

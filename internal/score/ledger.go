@@ -150,7 +150,7 @@ func (l *ledger) test(t lang.Test) *test {
 		if t.Group != "" {
 			l.tests[t.Key].group = l.test(groupOf(t))
 		}
-		if t.Group != "" && !l.grouped {
+		if t.Group != "" && !l.grouped { // Once set, it is read without the mutex.
 			l.grouped = true
 		}
 	}

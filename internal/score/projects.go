@@ -53,7 +53,7 @@ func PassOverUntested(plans []*Plan) {
 	untested := func(p *Plan) bool {
 		return p.Found == 0 || !p.hasTests()
 	}
-	if len(plans) < 2 || !slices.ContainsFunc(plans, func(p *Plan) bool { return !untested(p) }) {
+	if !slices.ContainsFunc(plans, func(p *Plan) bool { return !untested(p) }) {
 		return
 	}
 	for _, p := range plans {

@@ -101,7 +101,7 @@ func (r *run) noteFindings(last *lastRun) *lastRun {
 		return last
 	}
 	for _, t := range r.suite {
-		if t.IsGroup() && t.surveyed {
+		if t.surveyed {
 			last.Groups = append(last.Groups, placesOf(append([]*test{t}, t.members...)...))
 		}
 	}

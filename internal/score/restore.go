@@ -99,7 +99,7 @@ func (r *run) restore(listed []lang.Test) {
 		if f.isSure() && (f.Status == Invalid || len(added) == 0 || f.Status.Caught() && (aloneStands || inOrderStands)) {
 			f.ProvedInOrder = f.ProvedInOrder && inOrderStands
 			r.restoreVerdict(s, f)
-		} else if f.Status == Survived && len(listed) > 0 && !inGroups(listed) {
+		} else if f.Status == Survived && !inGroups(listed) {
 			// The baseline plans its branches by these, before it finds them anew.
 			for _, place := range f.Infects {
 				s.infects = append(s.infects, r.test(last.Tests[place].Test))
