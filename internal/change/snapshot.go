@@ -53,7 +53,7 @@ func (r Repository) WorkingTree(ctx context.Context) (Snapshot, error) {
 	if err := group.Wait(); err != nil {
 		return s, err
 	}
-	s.addUntracked(others, ignored)
+	s.addUntracked(others, ignored, staged)
 	s.Files = slices.Grow(s.Files, len(staged))
 	for _, entry := range staged {
 		_, name, _ := strings.Cut(entry, "\t")
@@ -69,13 +69,13 @@ func (r Repository) WorkingTree(ctx context.Context) (Snapshot, error) {
 	return s, nil
 }
 
-func (s *Snapshot) addUntracked(others, ignored []string) {
+func (s *Snapshot) addUntracked(others, ignored, staged []string) {
 	var folders []string
 	for _, name := range others {
 		if strings.HasSuffix(name, "/") {
 			folders = append(folders, path.Clean(name))
 		} else if path.Base(name) == "pyvenv.cfg" && path.Dir(name) != "." {
-			folders = append(folders, path.Dir(name))
+			folders = append(folders, environmentIn(path.Dir(name), staged)...)
 		} else if above, _, installed := strings.Cut("/"+name, "/node_modules/"); installed {
 			// The list is sorted, so a folder's files stand together.
 			folders = slices.Compact(append(folders, (above + "/node_modules")[1:]))
@@ -95,6 +95,17 @@ func (s *Snapshot) addUntracked(others, ignored []string) {
 		}
 	}
 	s.Extras = append(s.Extras, folders...)
+}
+
+// environmentIn lists what belongs to a virtual environment, which may have been made in a folder of sources.
+func environmentIn(folder string, staged []string) (parts []string) {
+	if !slices.ContainsFunc(staged, func(entry string) bool { return strings.Contains(entry, "\t"+folder+"/") }) {
+		return []string{folder}
+	}
+	for _, name := range []string{"bin", "include", "lib", "lib64", "share", "pyvenv.cfg"} {
+		parts = append(parts, folder+"/"+name)
+	}
+	return parts
 }
 
 func (s *Snapshot) addSubmodule(ctx context.Context, folder string) error {

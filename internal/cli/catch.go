@@ -57,7 +57,7 @@ Exit status: 0 done, 1 the --fail-on-catch gate failed, 2 could not judge, 130 i
 	f.name, f.scores = "diffcatch catch", false
 	f.Lookup("base").Usage = "compare with the merge base with `ref`"
 	f.Lookup("budget").Usage = "search for this long, such as 30s or 5m (default 1m, and no limit on a model)"
-	f.lend(cmd, "base no-untracked title summary context questions fail-on-catch no-input budget shard workflow model judge "+runningFlags)
+	f.lend(cmd, "base no-untracked title summary context questions fail-on-catch no-input budget shard no-cache workflow model judge "+runningFlags)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := f.validate(args); err != nil {
 			return err

@@ -72,7 +72,7 @@ func newScoreFlags(cmd *cobra.Command) *scoreFlags {
 	f.IntVarP(&f.given.Jobs, "jobs", "j", 0, "run `n` workers (default: one a core)")
 	f.BoolVar(&f.given.IgnoreFailing, "ignore-failing", false, "go on without the tests that already fail")
 	f.BoolVar(&f.noSelect, "no-select", false, "take no shortcut: run the whole suite for each mutant, in a fresh process")
-	f.BoolVar(&f.noCache, "no-cache", false, "take nothing from earlier runs, and leave nothing for later ones")
+	f.BoolVar(&f.noCache, "no-cache", false, "neither use nor keep verdicts and copies from one run to the next")
 	f.StringArrayVar(&f.allowWrite, "allow-write", nil, "also let the tests write to this `folder` (repeatable)")
 	f.network.declare(f.FlagSet)
 	f.StringVar(&f.memory, "memory", "", "cap each worker's memory at this `size`, such as 8GiB")

@@ -133,7 +133,7 @@ type allowance struct {
 }
 
 func (l *layout) addExtra(name string, left *allowance) {
-	base, original := filepath.Base(name), filepath.Join(l.Root, name)
+	base := filepath.Base(name)
 	if slices.Contains(toolCaches, base) {
 		return
 	}
@@ -149,12 +149,25 @@ func (l *layout) addExtra(name string, left *allowance) {
 	found := extra{layout: l, left: most}
 	found.left.entries--
 	if small := found.gather(name); !small && base != derivedFolder {
-		l.add(name, newLink(original))
+		l.link(name)
 		return
 	}
 	for i, e := range found.entries {
 		l.add(found.names[i], e)
 		left.entries, left.bytes = left.entries-1, left.bytes-e.size
+	}
+}
+
+// link never hides a file of the snapshot, since a mutant that is laid on that would be written to the working tree.
+func (l *layout) link(name string) {
+	original := filepath.Join(l.Root, name)
+	if held := l.root.at(name); held == nil && l.Where(name) != "" {
+		l.add(name, newLink(original))
+	} else if held.isFolder() {
+		inner, _ := list(original, 0)
+		for _, child := range inner {
+			l.link(name + "/" + child)
+		}
 	}
 }
 

@@ -57,7 +57,7 @@ func (m *mending) mend(name string, wanted *entry) error {
 		return errors.Join(os.Chmod(path, wanted.mode), wanted.setTime(path))
 	case m.first:
 		err = removeTree(path)
-	case wanted.isFile() && found.isFile():
+	case wanted.isFile() && found.isFile() && !found.shared:
 		err = errors.Join(dropDerived(path), os.Chmod(path, 0o600))
 	default:
 		err = errors.Join(dropDerived(path), removeTree(path))

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"hash/maphash"
 	"os"
 	"path/filepath"
@@ -33,6 +34,9 @@ func (o *overlay) lay(b *Box, contents map[string][]byte, disturbed bool) error 
 			continue
 		}
 		if !o.covers(name) {
+			if !b.Pristine.root.at(filepath.Dir(name)).isFolder() {
+				return fmt.Errorf("%s lies behind a link that leads out of the copy", file)
+			}
 			if err := dropDerived(path); err != nil {
 				return err
 			}

@@ -28,7 +28,7 @@ func (l *layout) linkPackages(folder string) {
 		case item.Type() == fs.ModeSymlink:
 			l.add(name, l.describe(name))
 		default:
-			l.add(name, newLink(filepath.Join(root, name)))
+			l.link(name)
 		}
 	}
 }

@@ -115,8 +115,8 @@ func (p *Process) follow(b *Box, n notice, output *os.File, reader io.Writer) {
 			p.greedy.Store(n.Greedy, true)
 		}
 	}
-	if p.supervisor.dead && p.PID != 0 {
-		killSession(p.PID)
+	if p.supervisor.dead {
+		killSession(p.supervisor.cmd.Process.Pid)
 	}
 	close(over)
 	select {

@@ -214,8 +214,7 @@ func (p *post) start(o *order) (pid int, err error) {
 	}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = o.Dir, o.Env, o.output, o.output
-	// A session of its own marks its family if the supervisor dies, and on many systems gives the supervisor a share of the cores apart.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if o.Inherit != "" {
 		if p.inherited[o.Inherit] == nil {
 			if p.inherited[o.Inherit], err = os.OpenFile(o.Inherit, os.O_RDWR, 0); err != nil {
