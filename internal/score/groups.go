@@ -160,6 +160,12 @@ func (r *run) runGroupBaseline(ctx context.Context, groups []lang.Test) error {
 	if err != nil || len(due) > 0 {
 		return err
 	}
+	// Before the suite is refused, the groups that were left out have their say.
+	var needsRest bool
+	if r.locked(func() { needsRest = r.partial && !r.WholeSuite && r.checkUsable() != nil }); needsRest {
+		r.WholeSuite, r.partial = true, false
+		return r.runGroupBaseline(ctx, groups)
+	}
 	return r.crew.hands[0].do(ctx, func(ctx context.Context, worker lang.Worker) error {
 		return r.acceptBaseline(ctx, worker, lang.Surveyed{})
 	})

@@ -165,3 +165,10 @@ func TestRunningTheGroupsThatAreOpen(t *testing.T) {
 		})
 	}
 }
+
+func TestUnrelatedGroupsRunBeforeASuiteIsRefused(t *testing.T) {
+	checkRules(t, []rule{{
+		name: "the only related test skips", want: "a unreached",
+		project: "suite: groups\nmutant a\ntest database: skips\nfile other_test.sim\nload: unrelated\ntest other:",
+	}})
+}

@@ -37,7 +37,10 @@ func (s *Suite) mayBuildOrRead(g *group) bool {
 func (s *Suite) reachesOut(m *toolchain.Module, p *toolchain.Package) bool {
 	once, _ := s.reaching.LoadOrStore(p, sync.OnceValue(func() bool {
 		imports := func(paths []string) bool {
-			return slices.ContainsFunc(p.Imports, func(path string) bool { return slices.Contains(paths, path) })
+			return slices.ContainsFunc(p.Imports, func(path string) bool {
+				path, _, _ = strings.Cut(path, " ") // A package that is built in two ways has the way after its name.
+				return slices.Contains(paths, path)
+			})
 		}
 		var words []string
 		if s.isOwn(p) {

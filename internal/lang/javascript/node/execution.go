@@ -51,6 +51,10 @@ func (x *execution) run(ctx context.Context) (isolated.Summary, error) {
 		switch {
 		case err == nil && origin == "" && x.loadedOldCode(h, finished):
 			origin, worker = x.contentName(), newWorker
+		case worker != newWorker && x.Mutated() && h != nil && h.listed.RenewsWorkers &&
+			(finished.Died && finished.Shortcut || worker == cleanWorker && errors.Is(err, await.ErrOverdue)):
+			// Its control would get a new worker, so the renewal has to be ruled out as the cause.
+			worker = newWorker
 		case err != nil || !finished.Reused && !finished.Shortcut || worker == newWorker:
 			return x.summary, err
 		case failed && !x.Mutated():
@@ -97,7 +101,7 @@ func (x *execution) route() (origin, worker string) {
 	case x.group.wary.Load():
 		x.summary.Route = "clean worker"
 		return "", cleanWorker
-	case x.Mutant == nil || x.Tests == nil && (x.group.slow.Load() || hardy && x.Mutated()):
+	case x.Mutant == nil || x.Tests == nil && (x.group.slow.Load() || hardy):
 		return "", cleanWorker
 	}
 	return "", anyWorker
