@@ -35,15 +35,9 @@ func (w *onlooker) reachesOutside(c call) bool {
 		return c.args[2]&unix.O_EXCL == 0 && c.args[2]&unix.O_ACCMODE != unix.O_RDONLY && w.isOutside(memory)
 	}
 	const firstFreePort = 32768
-	port, address := binary.BigEndian.Uint16(memory[2:]), net.IP(memory[4:8])
-	switch binary.NativeEndian.Uint16(memory) {
-	case unix.AF_UNIX:
-		return w.isOutside(memory[2:])
-	case unix.AF_INET6:
-		address = memory[8:24]
-	case unix.AF_INET:
-	default:
-		return false
+	address, port, isInternet := internetAddress(memory)
+	if !isInternet {
+		return binary.NativeEndian.Uint16(memory) == unix.AF_UNIX && w.isOutside(memory[2:])
 	}
 	if c.number == unix.SYS_BIND {
 		w.choseFreePort = w.choseFreePort || port == 0
@@ -51,6 +45,17 @@ func (w *onlooker) reachesOutside(c call) bool {
 	}
 	toItself := w.choseFreePort && port >= firstFreePort && (address.IsLoopback() || address.IsUnspecified()) && !w.isForeign(port)
 	return !toItself && port != nameService && port != 0
+}
+
+// internetAddress reads a sockaddr of IPv4 or IPv6.
+func internetAddress(memory []byte) (_ net.IP, port uint16, ok bool) {
+	switch port = binary.BigEndian.Uint16(memory[2:]); binary.NativeEndian.Uint16(memory) {
+	case unix.AF_INET:
+		return memory[4:8], port, true
+	case unix.AF_INET6:
+		return memory[8:24], port, true
+	}
+	return nil, 0, false
 }
 
 // isForeign reports whether another program listens on a port. Docker publishes its ports in the range of the free ones.

@@ -48,12 +48,14 @@ type tracker struct {
 	*reader
 	servers onlooker
 	callers map[uint32]bool
+	// bound has the fixed ports that the tests have taken.
+	bound map[uint16]bool
 }
 
 func (t *tracker) look(c call) {
 	l, isLookup := lookups[c.number]
 	if !isLookup {
-		if t.servers.reachesOutside(c) && !t.missesSocket(c) {
+		if t.servers.reachesOutside(c) && !t.missesSocket(c) && !t.keepsToItself(c) {
 			t.giveUp()
 		}
 		return
@@ -71,6 +73,23 @@ func (t *tracker) look(c call) {
 			t.note(program, true)
 		}
 	}
+}
+
+// keepsToItself reports whether a call takes a fixed port that is free, or connects to one that the tests have taken.
+func (t *tracker) keepsToItself(c call) bool {
+	memory, err := c.read(c.args[1], unix.SizeofSockaddrInet6)
+	if err != nil {
+		return false
+	}
+	address, port, isInternet := internetAddress(memory)
+	if !isInternet || t.servers.isForeign(port) {
+		return false
+	}
+	if c.number == unix.SYS_BIND {
+		t.bound[port] = true
+		return true
+	}
+	return t.bound[port] && (address.IsLoopback() || address.IsUnspecified())
 }
 
 // missesSocket notes a try at a unix socket that is not there, as libraries make in looking for a daemon.

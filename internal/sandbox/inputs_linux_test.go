@@ -66,11 +66,14 @@ func TestInputsAreUnknownOnceAnothersServerIsUsed(t *testing.T) {
 	defer server.Close()
 	inputs := &Inputs{}
 	box, _ := newBoxUnder(t, Policy{Inputs: inputs}, "touch a")
-	const client = `python3 -c 'import socket; own = socket.create_server(("127.0.0.1", 0)); socket.create_connection(%s)'`
+	free := must(net.Listen("tcp", "127.0.0.1:0"))
+	must(0, free.Close())
+	client := fmt.Sprintf(`python3 -c 'import socket; own, fixed = (socket.create_server(("127.0.0.1", port)) for port in (0, %d))
+socket.create_connection(%%s)'`, free.Addr().(*net.TCPAddr).Port)
 	for _, c := range []struct {
 		address  string
 		complete bool
-	}{{"own.getsockname()", true}, {fmt.Sprintf(`("127.0.0.1", %d)`, server.Addr().(*net.TCPAddr).Port), false}} {
+	}{{"own.getsockname()", true}, {"fixed.getsockname()", true}, {fmt.Sprintf(`("127.0.0.1", %d)`, server.Addr().(*net.TCPAddr).Port), false}} {
 		if output, status := box.shell(fmt.Sprintf(client, c.address)); status != 0 {
 			t.Fatal(output)
 		}

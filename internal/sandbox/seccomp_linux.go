@@ -122,7 +122,7 @@ func (p *post) watch() error {
 		_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) // Landlock has done so, unless it is off.
 	}
 	w := onlooker{own: p.Own}
-	t := tracker{reader: p.reader, callers: map[uint32]bool{}}
+	t := tracker{reader: p.reader, callers: map[uint32]bool{}, bound: map[uint16]bool{}}
 	decide := func(c call) (errno unix.Errno) {
 		if t.reader != nil {
 			t.look(c)
