@@ -33,15 +33,16 @@ func TestTables(t *testing.T) {
 		took("a", "mutmut", failed, 1), took("a", "catchscore", completed, 4, caught), took("a", "fermut", stopped, 4.4),
 		took("b", cold, completed, 1, caught), took("b", plain, completed, 10), took("b", "fermut", stopped, 8), took("b", "irradiate", completed, 30, caught),
 		took("c", cold, completed, 1, caught), took("c", plain, completed, 2), took("c", "gremlins", completed, 3, caught),
-		took("d", cold, failed, 1), took("d", "gremlins", completed, 3, caught),
+		took("d", cold, stopped, 12), took("d", plain, completed, 4), took("d", "gremlins", completed, 3, caught),
 	})
 	for _, want := range []string{
 		"| pytest | 2 | > 4.00 | 2.00 |",
-		"| go | 1 | 3.00 | 3.00 |",
+		"| go | 1 | 3.00 | 3.00 | d |",
 		"| a | 2.00 (2) | catchscore 4.00 (1) | 2.00 | 0 B, 0 B | 3 | fermut > 4.40, mutmut fails |",
 		"| b | 1.00 (1) | fermut > 8.00 | > 8.00 |",
-		"| d | fails | gremlins 3.00 (1) |  |",
-		"| **Median with survivors** |  |  |  | 0.50 |",
+		"| d | > 12.0 | gremlins 3.00 (1) | < 0.25 |",
+		"| d | 4.00 | > 12.0 |  | > 3.00 |",
+		"with survivors** |  |  |  | 0.50 |",
 		"over 5 s** |  |  |  | 0.10 |",
 		"| a | 2.00 | 0.10 (5%) | fails | 20 ms | 4 ms |",
 	} {

@@ -162,9 +162,19 @@ func (s session) file(tool, extension string) string {
 	return filepath.Join(s.folder, strings.ReplaceAll(s.Name, "/", "-")+"."+tool+extension)
 }
 
+func (s session) report(tool string) string { return s.file(program(tool), ".report") }
+
+// program gives the reruns the environment of the cold run, since diffcatch's cache serves no other.
+func program(tool string) string {
+	if tool == rerun || tool == addedTest {
+		return cold
+	}
+	return tool
+}
+
 func (s session) job(tool, script string, limit time.Duration) (job, error) {
-	env, err := s.environment(tool)
-	env = append(env, "REPORT="+s.file(tool, ".report"), "XDG_CACHE_HOME="+s.cacheHome())
+	env, err := s.environment(program(tool))
+	env = append(env, "REPORT="+s.report(tool), "XDG_CACHE_HOME="+s.cacheHome())
 	// Go's build cache would move with XDG_CACHE_HOME.
 	if builds, missing := exec.Command("go", "env", "GOCACHE").Output(); missing == nil {
 		env = append(env, "GOCACHE="+strings.TrimSpace(string(builds)))
@@ -174,7 +184,7 @@ func (s session) job(tool, script string, limit time.Duration) (job, error) {
 
 func (s session) record(ctx context.Context, t tool, limit time.Duration) error {
 	j, err := s.job(t.name, t.script, limit)
-	if err = errors.Join(err, os.RemoveAll(s.file(t.name, ".report"))); err != nil {
+	if err = errors.Join(err, os.RemoveAll(s.report(t.name))); err != nil {
 		return err
 	}
 	r, err := j.time(ctx)
@@ -196,7 +206,7 @@ func (s session) record(ctx context.Context, t tool, limit time.Duration) error 
 
 // readReport decides whether a tool completed, which its exit status cannot: most fail when a mutant survives.
 func (s session) readReport(t tool, r *run) {
-	report, err := os.ReadFile(s.file(t.name, ".report"))
+	report, err := os.ReadFile(s.report(t.name))
 	if err == nil {
 		r.Verdicts, err = t.read(report, s.checkout)
 	}

@@ -70,20 +70,24 @@ func summaryTable(checkouts []*checkout, all runs) string {
 	var rows [][]string
 	for _, runner := range runners {
 		var ratios []float64
-		bounds := 0
+		var unfinished []string
+		isBound := false
 		for _, c := range checkouts {
-			if ours, theirs := all.finished(c.Name, cold), all.fastestPeer(c.Name); c.Runner == runner && ours != nil && theirs != nil {
+			switch ours, theirs := all.typical(c.Name, cold), all.fastestPeer(c.Name); {
+			case c.Runner != runner || ours == nil:
+			case ours.Outcome != completed:
+				unfinished = append(unfinished, c.Name)
+			case theirs != nil:
 				ratios = append(ratios, theirs.Seconds/ours.Seconds)
-				if theirs.Outcome == stopped {
-					bounds++
-				}
+				isBound = isBound || theirs.Outcome == stopped
 			}
 		}
 		if len(ratios) > 0 {
-			rows = append(rows, []string{runner, strconv.Itoa(len(ratios)), atLeast(geometricMean(ratios), bounds > 0), figure(slices.Min(ratios))})
+			mean := atLeast(geometricMean(ratios), isBound)
+			rows = append(rows, []string{runner, strconv.Itoa(len(ratios)), mean, figure(slices.Min(ratios)), strings.Join(unfinished, ", ")})
 		}
 	}
-	return table(rows, "Runner", "Commits", "Geometric mean of the ratios", "Least")
+	return table(rows, "Runner", "Commits", "Geometric mean of the ratios", "Least", "Left out, as diffcatch did not finish")
 }
 
 func peerTable(checkouts []*checkout, all runs) string {
@@ -99,6 +103,8 @@ func peerTable(checkouts []*checkout, all runs) string {
 			memory += ", " + humanize.Bytes(uint64(theirs.PeakBytes))
 			if ours.Outcome == completed {
 				ratio = atLeast(theirs.Seconds/ours.Seconds, theirs.Outcome == stopped)
+			} else if ours.Outcome == stopped && theirs.Outcome == completed {
+				ratio = "< " + figure(theirs.Seconds/ours.Seconds)
 			}
 		}
 		var others []string
@@ -117,11 +123,15 @@ func suiteTable(checkouts []*checkout, all runs) string {
 	var rows [][]string
 	var withSurvivors, allCaught []float64
 	for _, c := range checkouts {
-		ours, suite := all.finished(c.Name, cold), all.finished(c.Name, plain)
-		if ours == nil || suite == nil {
+		ours, suite := all.typical(c.Name, cold), all.finished(c.Name, plain)
+		if ours == nil || ours.Outcome == failed || suite == nil {
 			continue
 		}
 		ratio := ours.Seconds / suite.Seconds
+		if ours.Outcome == stopped {
+			rows = append(rows, []string{c.Name, figure(suite.Seconds), ours.cell(), "", atLeast(ratio, true)})
+			continue
+		}
 		if ours.survivors() > 0 {
 			withSurvivors = append(withSurvivors, ratio)
 		} else if suite.Seconds > slowSuite {
@@ -130,7 +140,7 @@ func suiteTable(checkouts []*checkout, all runs) string {
 		rows = append(rows, []string{c.Name, figure(suite.Seconds), figure(ours.Seconds), strconv.Itoa(ours.survivors()), figure(ratio)})
 	}
 	if len(withSurvivors) > 0 {
-		rows = append(rows, []string{"**Median with survivors**", "", "", "", figure(median(withSurvivors))})
+		rows = append(rows, []string{"**Median of those that finished with survivors**", "", "", "", figure(median(withSurvivors))})
 	}
 	if len(allCaught) > 0 {
 		rows = append(rows, []string{fmt.Sprintf("**Median with none, and a suite of over %d s**", slowSuite), "", "", "", figure(median(allCaught))})
