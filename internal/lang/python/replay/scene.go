@@ -59,7 +59,9 @@ func (s *statement) isStep() bool {
 var pureFunctions = []string{"len", "str", "repr", "type", "sorted", "int", "float", "bool", "isinstance", "decode", "strip", "splitlines", "lower", "count", "get"}
 
 func hasEffect(n *node) bool {
-	return n.Contains(func(part *node) bool { return part.Is("call") && !slices.Contains(pureFunctions, mutate.CalleeName(part)) })
+	return n.Contains(func(part *node) bool {
+		return part.Is("call") && !slices.Contains(pureFunctions, mutate.CalleeName(part))
+	})
 }
 
 // point is a place at which a scene looks at a value: one of a statement's operands, or a variable after it.
