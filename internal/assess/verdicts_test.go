@@ -48,7 +48,7 @@ func TestANewAnswerReplacesOnlyThoseOnItsQuestion(t *testing.T) {
 		t.Fatal(answers.All, err)
 	}
 	saved, _ := os.ReadFile(file)
-	if want := others + "  # Ask Sam.\n\n[[answer]]\nid = 'c5'\nis = 'expected'\npath = 'a.py'\nsubject = 'f()'\nbefore = '1'\nafter = '2'\n"; string(saved) != want {
+	if want := others + "\n  # Ask Sam.\n\n[[answer]]\nid = 'c5'\nis = 'expected'\npath = 'a.py'\nsubject = 'f()'\nbefore = '1'\nafter = '2'\n"; string(saved) != want {
 		t.Errorf("saved %q", saved)
 	}
 }
